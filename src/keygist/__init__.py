@@ -1,0 +1,38 @@
+"""Steerable, grounded headlines in Chinese and English."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from keygist.errors import KeygistError
+
+if TYPE_CHECKING:
+    from keygist.jobs.evaluate import evaluate
+    from keygist.jobs.headline import headline
+    from keygist.jobs.models import load
+    from keygist.metrics.report import score
+    from keygist.result import Result, Span
+    from keygist.runtime.model import Model
+
+__version__ = "0.1.0"
+__all__ = ["KeygistError", "Model", "Result", "Span", "evaluate", "headline", "load", "score"]
+
+# Imported on first use, so that each command pays only for what it runs.
+_HOMES = {
+    "evaluate": "jobs.evaluate",
+    "headline": "jobs.headline",
+    "load": "jobs.models",
+    "score": "metrics.report",
+    "Result": "result",
+    "Span": "result",
+    "Model": "runtime.model",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'keygist' has no attribute {name!r}")
+    return getattr(import_module(f"keygist.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

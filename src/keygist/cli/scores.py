@@ -1,0 +1,73 @@
+"""`keygist score` and `keygist evaluate`."""
+
+import json
+from argparse import Namespace
+from typing import Any
+
+from keygist.cli.arguments import add_encoding, add_generation, generation_options
+
+
+def register(commands: Any) -> None:
+    evaluate = commands.add_parser("evaluate", help="score a model beside the lead baseline")
+    evaluate.add_argument("model", metavar="MODEL")
+    evaluate.add_argument("file", metavar="FILE", help=".jsonl with text, and summary or summaries")
+    add_generation(evaluate)
+    evaluate.set_defaults(run=run_evaluate)
+
+    score = commands.add_parser("score", help="ROUGE of outputs against references")
+    score.add_argument(
+        "--pred", required=True, metavar="FILE", help="a text a line, or .jsonl with output"
+    )
+    score.add_argument(
+        "--ref",
+        required=True,
+        action="append",
+        metavar="FILE",
+        help="a text a line, or .jsonl with summary or summaries; repeatable",
+    )
+    score.add_argument("--no-stem", action="store_true")
+    add_encoding(score)
+    score.set_defaults(run=run_score)
+
+    for parser in (evaluate, score):
+        parser.add_argument("--json", action="store_true")
+        parser.add_argument("--duc", action="store_true", help="recall of the first 75 bytes")
+        parser.add_argument(
+            "--seed", type=int, default=0, metavar="N", help="of the confidence interval"
+        )
+
+
+def run_score(arguments: Namespace) -> int:
+    from keygist.io.scoring import read_pairs
+    from keygist.metrics.report import score
+
+    pairs = read_pairs(arguments.pred, arguments.ref, arguments.encoding)
+    report = score(*pairs, stem=not arguments.no_stem, duc=arguments.duc, seed=arguments.seed)
+    print(
+        json.dumps(report) if arguments.json else _table(report, {"score (95% interval)": report})
+    )
+    return 0
+
+
+def run_evaluate(arguments: Namespace) -> int:
+    from keygist.jobs.evaluate import evaluate
+
+    options = {name: getattr(arguments, name) for name in ("duc", "seed", "encoding")}
+    report = evaluate(arguments.model, arguments.file, **options, **generation_options(arguments))
+    columns = {"model (95% interval)": report, report["baseline"]["name"]: report["baseline"]}
+    print(json.dumps(report) if arguments.json else _table(report, columns))
+    return 0
+
+
+def _table(report: dict[str, Any], columns: dict[str, dict[str, Any]]) -> str:
+    rows = [["", *columns]]
+    for name in report["intervals"]:
+        cells = (
+            "{:5.2f} ({:.2f}-{:.2f})".format(c[name], *c["intervals"][name])
+            for c in columns.values()
+        )
+        rows.append([name, *cells])
+    lines = [
+        (f"{row[0]:<11}" + "".join(f"{cell:<24}" for cell in row[1:])).rstrip() for row in rows
+    ]
+    return "\n".join([*lines, f"{report['count']} pairs; {report['signature']}"])

@@ -1,0 +1,59 @@
+"""`keygist train`."""
+
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from keygist.cli.arguments import add_encoding, add_machine
+from keygist.errors import KeygistError
+
+
+def register(commands: Any) -> None:
+    parser = commands.add_parser("train", help="train a model on your own pairs")
+    parser.add_argument("architecture", metavar="ARCH", help="guided, pointer or seq2seq")
+    parser.add_argument(
+        "--train", required=True, metavar="FILE", help=".jsonl with text and summary"
+    )
+    parser.add_argument(
+        "--dev", required=True, metavar="FILE", help="rows that choose the best step"
+    )
+    parser.add_argument("--out", required=True, metavar="DIR", help="the model folder to write")
+    budget = parser.add_mutually_exclusive_group()
+    budget.add_argument(
+        "--minutes", type=float, metavar="M", help="for the whole command (default: 10)"
+    )
+    budget.add_argument("--steps", type=int, metavar="N")
+    parser.add_argument("--from", dest="start_from", metavar="MODEL", help="fine-tune this model")
+    parser.add_argument("--config", type=Path, metavar="FILE.toml", help="settings")
+    parser.add_argument(
+        "--set", action="append", default=[], metavar="KEY=VALUE", help="one setting"
+    )
+    parser.add_argument("--seed", type=int, metavar="N")
+    parser.add_argument(
+        "--overwrite", action="store_true", help="replace a model or an unfinished run"
+    )
+    add_machine(parser)
+    add_encoding(parser)
+    parser.set_defaults(run=run)
+
+
+def run(arguments: Namespace) -> int:
+    try:
+        from keygist.training.run import train
+        from keygist.training.settings import read_overrides
+    except ModuleNotFoundError as error:
+        raise KeygistError(
+            f"training needs {error.name}: install the extra, with pip install 'keygist[train]'"
+        ) from error
+
+    seed = [] if arguments.seed is None else [f"seed={arguments.seed}"]
+    names = "minutes steps start_from overwrite threads device encoding started".split()
+    train(
+        arguments.architecture,
+        arguments.train,
+        arguments.dev,
+        arguments.out,
+        settings=read_overrides(arguments.config, [*arguments.set, *seed]),
+        **{name: getattr(arguments, name) for name in names},
+    )
+    return 0

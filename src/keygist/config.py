@@ -1,0 +1,72 @@
+"""A model's settings: typed, frozen, and strict about unknown keys."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+FORMAT_VERSION = 1
+
+Count = Annotated[int, Meta(ge=1)]
+Share = Annotated[float, Meta(ge=0, lt=1)]
+Amount = Annotated[float, Meta(ge=0, le=1000)]
+
+Style = Literal["auto", "news", "paper"]
+STYLES: tuple[Style, ...] = ("auto", "news", "paper")
+CLOSENESS_LEVELS = 4
+
+
+class Settings(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    pass
+
+
+class TextSettings(Settings, frozen=True):
+    unit: Literal["character", "word", "subword"] = "character"
+    window: Annotated[int, Meta(ge=8, le=4096)] = 160  # source tokens read
+    max_output: Annotated[int, Meta(ge=1, le=1024)] = 60  # tokens written
+    vocabulary: Annotated[int, Meta(ge=8)] = 6000  # tokens that can be written without copying
+    source_vocabulary: Count = 20000  # tokens with an embedding, those above included
+    min_count: Count = 2
+
+
+class NetworkSettings(Settings, frozen=True):
+    embedding: Count = 128
+    hidden: Annotated[int, Meta(ge=2, multiple_of=2)] = 256  # half for each encoder direction
+    encoder_layers: Count = 1
+    attention: Literal["additive", "bilinear", "dot"] = "bilinear"
+    coverage: bool = False
+    dropout: Share = 0.1
+    word_buckets: Count = 16384  # rows of `guided`'s table of hashed words and endings
+
+
+class TrainingSettings(Settings, frozen=True):
+    batch_size: Count = 64
+    accumulate: Count = 1  # parts that a batch is cut into, to save memory
+    learning_rate: Amount = 0.003
+    weight_decay: Amount = 0.05
+    clip: Amount = 2.0
+    max_epochs: Count = 30  # caps a plan made from minutes
+    evaluations: Count = 20
+    patience: Count = 6  # evaluations without a better dev loss before stopping
+    coverage_from: Share = 0.8  # share of the steps after which the coverage loss counts
+    precision: Literal["auto", "float32", "bf16"] = "auto"
+    weights: Literal["float32", "int8"] = "float32"
+    skip_bad_rows: bool = False
+    seed: Annotated[int, Meta(ge=0, lt=2**31)] = 0
+
+
+class SearchSettings(Settings, frozen=True):
+    beam: Annotated[int, Meta(ge=1, le=100)] = 4
+    length_penalty: Amount = 1.0  # finished outputs rank by log-probability / length ** this
+    no_repeat: Count = 3  # no n-gram of this size is written twice
+    min_output: Annotated[int, Meta(ge=0)] = 0  # tokens
+    closeness: Annotated[int, Meta(ge=0, le=CLOSENESS_LEVELS)] = 3  # see features.controls
+
+
+class ModelConfig(Settings, frozen=True):
+    architecture: str
+    format_version: int = FORMAT_VERSION
+    language: Literal["zh", "en"] = "en"
+    text: TextSettings = TextSettings()
+    network: NetworkSettings = NetworkSettings()
+    training: TrainingSettings = TrainingSettings()
+    search: SearchSettings = SearchSettings()

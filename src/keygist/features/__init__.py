@@ -1,0 +1,1 @@
+"""Documents to arrays, the same way in training and in inference."""

@@ -1,0 +1,38 @@
+"""Padding documents into the arrays that a model's `encode` reads."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Arrays = dict[str, NDArray[Any]]
+
+# A length in whole SIMD registers keeps sums in the same order however a row is padded, and
+# few distinct shapes let PyTorch reuse its LSTM kernels.
+SOURCE_MULTIPLE = 8
+
+
+def pad(rows: Sequence[Any], dtype: type = np.int64, multiple: int = 1) -> NDArray[Any]:
+    """Rows of shape [length, ...] -> [B, longest, ...], filled with zeros, the id of padding."""
+    longest = -(-max(map(len, rows)) // multiple) * multiple
+    padded: NDArray[Any] = np.zeros((len(rows), longest, *np.shape(rows[0])[1:]), dtype)
+    for index, row in enumerate(rows):
+        padded[index, : len(row)] = row
+    return padded
+
+
+def source_arrays(
+    ids: Sequence[Any],
+    traits: Sequence[Any],
+    focus: Sequence[Any],
+    style: Any,
+    closeness: Any,
+) -> Arrays:
+    return {
+        "source": pad(ids, multiple=SOURCE_MULTIPLE),  # [B, n], extended ids
+        "traits": pad(traits, multiple=SOURCE_MULTIPLE),  # [B, n, COLUMNS]
+        "focus": pad(focus, np.float32, SOURCE_MULTIPLE),  # [B, n], 1 on the user's keywords
+        "style": np.asarray(style, np.int64),  # [B]
+        "closeness": np.asarray(closeness, np.int64),  # [B]
+    }

@@ -1,0 +1,1 @@
+"""Files to documents and rows, and results back to files."""

@@ -1,0 +1,62 @@
+"""The options that every generating job takes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+from keygist.errors import KeygistError
+from keygist.jobs.models import ModelLike
+from keygist.search.guidance import Guidance
+from keygist.search.limits import Limit
+
+_MOST = {
+    "sentences": 10**6,
+    "words": 10**6,
+    "chars": 10**6,
+    "beam": 100,
+    "count": 50,
+    "threads": 256,
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    model: ModelLike | None = None
+    focus: str | Sequence[str] | None = None
+    require: str | Sequence[str | Sequence[str]] | None = None
+    avoid: str | Sequence[str] | None = None
+    sentences: int | None = None
+    words: int | None = None
+    chars: int | None = None
+    style: str = "auto"
+    beam: int | None = None
+    count: int = 1
+    raw: bool = False
+    threads: int | None = None
+    device: str = "cpu"
+
+    def __post_init__(self) -> None:
+        for name, most in _MOST.items():
+            value = getattr(self, name)
+            if value is not None and not (isinstance(value, Integral) and 1 <= int(value) <= most):
+                raise KeygistError(
+                    f"`{name}` must be a whole number from 1 to {most:,}, not {value!r}"
+                )
+        if self.device != "cpu":
+            raise KeygistError(f"this version decodes on `cpu` only, not on {self.device!r}")
+
+    def guidance(self) -> Guidance:
+        sizes = {"sentences": self.sentences, "words": self.words, "chars": self.chars}
+        limits = [Limit(unit, most) for unit, most in sizes.items() if most]  # type: ignore[arg-type]
+        if len(limits) > 1:
+            raise KeygistError("give only one of `sentences`, `words` and `chars`")
+        guidance = Guidance(limit=limits[0] if limits else None, style=self.style)
+        return guidance.plus({"focus": self.focus, "require": self.require, "avoid": self.avoid})
+
+
+def make_options(keywords: Mapping[str, Any]) -> Options:
+    known = Options.__dataclass_fields__
+    if unknown := [name for name in keywords if name not in known]:
+        raise KeygistError(f"unknown option `{unknown[0]}`: choose from {', '.join(known)}")
+    return Options(**keywords)

@@ -1,0 +1,46 @@
+"""Attention scores, and coverage."""
+
+import torch
+from torch import Tensor, nn
+
+MASKED = -1e9  # added to the scores of padding
+
+
+def padding_bias(mask: Tensor) -> Tensor:
+    """mask [B, n] -> [B, 1, n], to add before a softmax."""
+    return (~mask)[:, None].float() * MASKED
+
+
+class Attention(nn.Module):
+    """Scores queries against source states. A document's hypotheses share one copy of them."""
+
+    def __init__(self, kind: str, width: int, query_width: int) -> None:
+        super().__init__()
+        self.kind = kind
+        self.scale = width**-0.5
+        plain = kind == "dot" and width == query_width
+        self.query = nn.Identity() if plain else nn.Linear(query_width, width)
+        if kind == "additive":
+            self.key = nn.Linear(width, width, bias=False)
+            self.vector = nn.Parameter(torch.randn(width) * self.scale)
+
+    def keys(self, states: Tensor) -> Tensor:
+        """The part of the work that is done once a document: [B, n, d] -> [B, n, d]."""
+        return self.key(states) if self.kind == "additive" else states
+
+    def forward(self, queries: Tensor, keys: Tensor, extra: Tensor | None = None) -> Tensor:
+        """queries [B, Q, d], keys [B, n, d] -> scores [B, Q, n].
+
+        `extra`, [B, Q, n, d], goes inside the additive score's tanh.
+        """
+        queries = self.query(queries)
+        if self.kind != "additive":
+            scaled = queries * self.scale if self.kind == "bilinear" else queries
+            return (scaled @ keys.transpose(1, 2)).float()
+        inner = keys[:, None] + queries[:, :, None]
+        return (torch.tanh(inner if extra is None else inner + extra) @ self.vector).float()
+
+
+def coverage_loss(attention: Tensor) -> Tensor:
+    """sum_i min(alpha_ti, cov_ti), where cov_t sums the steps before t: [B, T, n] -> [B, T]."""
+    return torch.minimum(attention, attention.cumsum(1) - attention).sum(-1)

@@ -1,0 +1,1 @@
+"""Scores, each with a signature."""

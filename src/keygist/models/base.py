@@ -1,0 +1,68 @@
+"""What the trainer and the export need of a model that writes text."""
+
+from typing import ClassVar
+
+import torch
+from torch import Tensor, nn
+
+from keygist.config import NetworkSettings
+from keygist.features.vocabulary import PAD, START, UNKNOWN, Vocabulary
+from keygist.layers.decoders import Tensors
+from keygist.layers.encoders import SequenceDropout
+from keygist.layers.heads import Prediction, target_log_probs
+
+
+class Generator(nn.Module):
+    """One embedding table serves the source, the target and the output layer."""
+
+    # The arrays that `encode` reads; see features.batch.
+    inputs: ClassVar[tuple[str, ...]] = ("source",)
+
+    def __init__(self, settings: NetworkSettings, vocabulary: Vocabulary) -> None:
+        super().__init__()
+        self.embedding = nn.Embedding(len(vocabulary), settings.embedding)
+        nn.init.normal_(self.embedding.weight, std=settings.embedding**-0.5)
+        # Ids go by frequency, so Zipf's law is a good first guess.
+        self.output_bias = nn.Parameter(-torch.arange(8.0, vocabulary.writable + 8).log())
+        self.dropout = SequenceDropout(settings.dropout)
+        self.writable = vocabulary.writable
+
+    def encode(self, batch: Tensors) -> tuple[Tensors, Tensors]:
+        """The memory, each tensor [B, ...], and the first state, each tensor [B, 1, ...]."""
+        raise NotImplementedError
+
+    def decode(
+        self, memory: Tensors, state: Tensors, tokens: Tensor, budget: Tensor
+    ) -> tuple[Prediction, Tensors]:
+        """Read tokens and budget ids, both [B, K, T]; predict what follows each token."""
+        raise NotImplementedError
+
+    def penalty(self, batch: Tensors, memory: Tensors, prediction: Prediction) -> dict[str, Tensor]:
+        """Further loss terms by name, each summed over the batch."""
+        return {}
+
+    def known(self, tokens: Tensor) -> Tensor:
+        """Extended ids become the unknown token before any look-up."""
+        return tokens.masked_fill(tokens >= self.embedding.num_embeddings, UNKNOWN)
+
+    def embed(self, tokens: Tensor) -> Tensor:
+        return self.embedding(self.known(tokens))
+
+    def output_table(self) -> Tensor:
+        """[V, e]"""
+        return self.embedding.weight[: self.writable]
+
+    def forward(self, batch: Tensors) -> dict[str, Tensor]:
+        """The loss terms, each summed over the batch; "nll" is the target's."""
+        target = batch["target"]  # [B, T], ending in END
+        previous = torch.cat([torch.full_like(target[:, :1], START), target[:, :-1]], 1)
+        memory, state = self.encode(batch)
+        prediction, _ = self.decode(memory, state, previous[:, None], batch["budget"][:, None])
+        log_probs = target_log_probs(
+            prediction, self.output_table(), self.output_bias, batch["source"], target
+        )
+        return {"nll": -log_probs.sum(), **self.penalty(batch, memory, prediction)}
+
+
+def real(tokens: Tensor) -> Tensor:
+    return tokens != PAD

@@ -1,0 +1,92 @@
+"""Steps a saved model on ONNX Runtime."""
+
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+
+from keygist.features.batch import Arrays
+from keygist.runtime.folder import ENCODER, STEP, read_weights, reading
+from keygist.search.protocol import Bias, Ints, Step
+
+
+class _Graph:
+    def __init__(self, path: Path, weights: Arrays) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # batches run side by side instead
+        options.log_severity_level = 3
+        with reading(path):
+            graph = path.read_bytes()
+            # Searching the bytes spares the base install the onnx package.
+            named = [f"network.{name}" for name in weights if f"network.{name}".encode() in graph]
+            self._weights = [
+                onnxruntime.OrtValue.ortvalue_from_numpy(weights[name.removeprefix("network.")])
+                for name in named
+            ]
+            options.add_external_initializers(named, self._weights)
+            self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        self.inputs = [item.name for item in self._session.get_inputs()]
+        self._outputs = [item.name for item in self._session.get_outputs()]
+
+    def __call__(self, arrays: Arrays) -> Arrays:
+        values = self._session.run(self._outputs, {name: arrays[name] for name in self.inputs})
+        return dict(zip(self._outputs, values, strict=True))
+
+
+class OnnxEngine:
+    """Holds no state between calls, so threads may share it."""
+
+    def __init__(self, folder: Path, writable: int) -> None:
+        weights = read_weights(folder)
+        self._encoder = _Graph(folder / ENCODER, weights)
+        self._step = _Graph(folder / STEP, weights)
+        self._writable = writable
+        self.inputs = self._encoder.inputs
+
+    def start(self, sources: Arrays) -> "OnnxDecoding":
+        columns = self._writable + sources["source"].shape[1]
+        return OnnxDecoding(self._step, self._encoder(sources), columns)
+
+
+class OnnxDecoding:
+    def __init__(self, graph: _Graph, started: Arrays, columns: int) -> None:
+        self._graph, self._columns = graph, columns
+        self._memory = {name: a for name, a in started.items() if name.startswith("memory.")}
+        self._state = {name: a for name, a in started.items() if name.startswith("state.")}
+
+    def step(
+        self, tokens: Ints, budget: Ints, ask: Ints, top: int, bias: Bias | None = None
+    ) -> Step:
+        if bias is not None:
+            # Asking for S more leaves `top` unbiased tokens even if every biased one sinks.
+            wider = np.concatenate([ask, bias.ids], -1)
+            return _biased(
+                self.step(tokens, budget, wider, top + bias.ids.shape[-1]), ask, top, bias
+            )
+        query = {**self._memory, "ask": ask, "top": np.array([min(top, self._columns)])}
+        for index in range(tokens.shape[-1]):
+            query["tokens"], query["budget"] = tokens[..., index], budget[..., index]
+            found = self._graph({**query, **self._state})
+            self._state = {name: found[name.replace("state.", "next.")] for name in self._state}
+        return Step._make(map(found.get, Step._fields))
+
+    def reorder(self, documents: Ints, parents: Ints) -> None:
+        if len(documents) < len(self._memory["memory.source"]):
+            self._memory = {name: array[documents] for name, array in self._memory.items()}
+        rows = documents[:, None]
+        self._state = {name: array[rows, parents] for name, array in self._state.items()}
+
+
+def _biased(step: Step, ask: Ints, top: int, bias: Bias) -> Step:
+    asked, biased = np.split(step.asked, [ask.shape[-1]], -1)
+    listed_twice = (step.ids[..., None] == bias.ids[..., None, :]).any(-1)
+    ids = np.concatenate([step.ids, bias.ids], -1)
+    scores = np.concatenate(
+        [np.where(listed_twice, -np.inf, step.log_probs), biased + bias.amounts], -1
+    )
+    order = np.argsort(-scores, -1, kind="stable")[..., :top]
+    asked = asked + ((ask[..., None] == bias.ids[..., None, :]) * bias.amounts[..., None, :]).sum(
+        -1
+    )
+    ids, scores = (np.take_along_axis(array, order, -1) for array in (ids, scores))
+    return step._replace(ids=ids, log_probs=scores, asked=asked)

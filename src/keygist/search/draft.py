@@ -1,0 +1,40 @@
+"""A hypothesis, and the rules that judge it. Rules see text, so they hold for any token unit."""
+
+from collections.abc import Iterator
+from typing import Any
+
+
+class Draft:
+    __slots__ = ("alignment", "keys", "parent", "score", "text", "token")
+
+    def __init__(
+        self,
+        parent: "Draft | None" = None,
+        token: int = 0,
+        keys: tuple[str, ...] = (),
+        text: str = "",
+        score: float = 0.0,
+    ) -> None:
+        self.parent = parent
+        self.token = token  # the id of the last key
+        self.keys = keys
+        self.text = text  # folded, and as long as the final output will be
+        self.score = score  # the model's log-probability
+        self.alignment: Any = None  # [n], the attention with which the last token was written
+
+    def lineage(self) -> Iterator["Draft"]:
+        """This draft and each shorter one that it grew from, but for the empty one."""
+        draft = self
+        while draft.parent is not None:
+            yield draft
+            draft = draft.parent
+
+
+class Rule:
+    def allows(self, draft: Draft) -> bool:
+        """Whether the last token may stand. The draft without it was allowed."""
+        return True
+
+    def accepts(self, draft: Draft) -> bool:
+        """Whether an allowed draft may end here."""
+        return True

@@ -1,0 +1,60 @@
+"""Rules against loops, stray punctuation and unfinished endings."""
+
+from keygist.search.draft import Draft, Rule
+from keygist.search.limits import SENTENCE_ENDS
+from keygist.text.stopwords import DANGLING
+from keygist.text.tokens import CLOSING, CONTINUES, OPENING, PAUSE
+from keygist.text.words import iter_words
+
+CLAUSE_MARKS = frozenset([*",;:、–—-", "--", "——", PAUSE])
+_OPENER = dict(zip(CLOSING, OPENING, strict=True))
+_CANNOT_OPEN = CLAUSE_MARKS | SENTENCE_ENDS | {*CLOSING, "'s", "%"}
+
+
+class NoRepeats(Rule):
+    """No n-gram twice, and no stutter of one or two tokens that the source does not have."""
+
+    def __init__(self, size: int, source: str) -> None:
+        self._size, self._source = size, source
+
+    def allows(self, draft: Draft) -> bool:
+        keys, size = draft.keys, self._size
+        last = keys[-1]
+        if keys.count(last) == 1:
+            return True
+        for width in (1, 2):
+            if keys[-width:] == keys[-2 * width : -width]:
+                doubled = keys[-2 * width :]
+                if "".join(doubled) not in self._source and " ".join(doubled) not in self._source:
+                    return False
+        tail = keys[-size:]
+        return all(keys[start : start + size] != tail for start in range(len(keys) - size))
+
+
+class Punctuation(Rule):
+    """Brackets and quotes pair up, and separators stand only between words."""
+
+    def allows(self, draft: Draft) -> bool:
+        keys = draft.keys
+        last = keys[-1]
+        if last not in _CANNOT_OPEN:
+            return len(keys) > 1 or not last.startswith(CONTINUES)
+        if len(keys) == 1:
+            return last == "-"
+        if keys[-2] in OPENING or (keys[-2] in CLAUSE_MARKS and last not in CLOSING):
+            return False
+        # A closing single quote is also the apostrophe of `farmers’`.
+        return last not in _OPENER or last == "’" or keys.count(_OPENER[last]) >= keys.count(last)
+
+    def accepts(self, draft: Draft) -> bool:
+        keys = draft.keys
+        closed = all(keys.count(opener) <= keys.count(closer) for closer, opener in _OPENER.items())
+        return closed and keys[-1] not in CLAUSE_MARKS and any(map(str.isalnum, draft.text))
+
+
+class NoDangling(Rule):
+    """Pressed by a length limit, a model may stop on `of` or 的."""
+
+    def accepts(self, draft: Draft) -> bool:
+        *_, last = iter_words(draft.text.strip() or ".")
+        return last.text not in DANGLING and last.text != "$"

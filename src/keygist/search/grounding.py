@@ -1,0 +1,196 @@
+"""No name or number that the source lacks. The source is what the model read."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from functools import cached_property
+
+from keygist.features.passage import Passage
+from keygist.features.vocabulary import Vocabulary
+from keygist.search.draft import Draft, Rule
+from keygist.text import chinese_names, english_names
+from keygist.text.numbers import find_numbers, is_numeric
+from keygist.text.script import fold, is_han, is_letter
+from keygist.text.tokens import CONTINUES
+from keygist.text.words import MARK, SPACED, Word, iter_words
+
+# Common words that nonetheless state an amount.
+_AMOUNTS = frozenset(
+    "tens dozen dozens hundreds thousands millions billions trillions half twice double doubles"
+    " doubled triple triples tripled decade decades century centuries".split()
+)
+_ORDINAL_ENDINGS = ("", "st", "nd", "rd", "th")
+_POWERS = (0, 3, 4, 6, 8, 9, 12)
+_TAIL = 8  # characters looked back on when a Chinese draft leaves the source's wording
+
+
+class Grounding(Rule):
+    """`allows` stops most faults at the token that makes them; `accepts` judges the whole text."""
+
+    def __init__(self, passage: Passage, vocabulary: Vocabulary, subwords: bool = False) -> None:
+        self._passage, self._vocabulary, self._subwords = passage, vocabulary, subwords
+        self._source = _read_text(passage)
+        self._verdicts = {word.text: True for word in passage.words}
+        self._has_han = any(word.tag not in (SPACED, MARK) for word in passage.words)
+
+    def unsupported(self, output: str) -> list[str]:
+        """The names and numbers of any text that the source does not support, in order."""
+        folded = fold(output)
+        spans: list[tuple[int, int]] = []
+        for start, end in sorted({*self._bad_words(output, folded), *self._bad_numbers(folded)}):
+            joins = spans and start - spans[-1][1] <= 1 and not is_numeric(folded[start:end])
+            spans.append((spans.pop()[0] if joins else start, end))
+        return [output[start:end] for start, end in spans]
+
+    def allows(self, draft: Draft) -> bool:
+        keys, text = draft.keys, draft.text
+        last = keys[-1]
+        before = keys[-2] if len(keys) > 1 else ""
+        if (
+            is_numeric(before)
+            and not is_numeric(last)
+            and last not in "多余"
+            and not self._subwords
+        ):
+            if any(number[1] < len(text) for number in self._bad_numbers(text)):
+                return False
+        if is_letter(last[0]):
+            if self._subwords:  # the word before is now whole
+                words = list(iter_words(text, max(0, len(text) - 60)))
+                return len(words) < 3 or words[-2].tag != SPACED or self._supports(words[-2].text)
+            if not self._supports(last) or self._splices(before, last):
+                return False
+        elif last.startswith(CONTINUES):
+            return True
+        if self._has_han and text[-4:] not in self._source:
+            return not self._breaks_name(text, len(text) - len(last)) and self._tail_passes(text)
+        return True
+
+    def accepts(self, draft: Draft) -> bool:
+        text = draft.text
+        if self._has_han and any(self._breaks_name(text, i) for i in range(1, len(text) + 1)):
+            return False
+        return not any(self._bad_words(text, text)) and not any(self._bad_numbers(text))
+
+    def _bad_numbers(self, folded: str) -> Iterator[tuple[int, int]]:
+        for value, start, end in find_numbers(folded):
+            # A Han numeral with a neighbour from the source may only have been cut differently.
+            around = (folded[max(0, start - 1) : end + 1],) if is_han(folded[start]) else ()
+            if value not in self._values and not any(
+                len(a) > end - start + 1 and a in self._source for a in around
+            ):
+                yield start, end
+
+    def _bad_words(self, written: str, folded: str) -> Iterator[tuple[int, int]]:
+        for word in iter_words(folded):
+            if word.tag == SPACED:
+                as_name = word.start > 0 and written[word.start].isupper()
+                supported = self._derives(word.text) if as_name else self._supports(word.text)
+            else:
+                supported = word.tag == MARK or chinese_names.is_supported(word, self._source)
+            if not supported:
+                yield word.start, word.end
+
+    def _tail_passes(self, text: str) -> bool:
+        start = max(0, len(text) - _TAIL)
+        for word in iter_words(text, start):
+            # The first word may have been cut short, and the last may still grow.
+            judged = word.tag not in (SPACED, MARK) and (word.start > start or not start)
+            settled = word.end < len(text) or len(word.text) > 1
+            if judged and settled and not chinese_names.is_supported(word, self._source):
+                return False
+        return True
+
+    def _supports(self, word: str) -> bool:
+        """For a word of letters or digits. A number's scale is judged later, with what follows it."""
+        verdict = self._verdicts.get(word)
+        if verdict is None:
+            verdict = self._verdicts[word] = self._judge(word)
+        return verdict
+
+    def _judge(self, word: str) -> bool:
+        if not is_numeric(word):
+            return (self._vocabulary.is_common(word) and word not in _AMOUNTS) or self._derives(
+                word
+            )
+        numbers = list(find_numbers(word))
+        if not numbers or numbers[0].start:  # its digits are part of a name
+            return self._derives(word)
+        head, *rest = word[numbers[-1].end :].split("-")
+        return (
+            all(any(n.value.scaleb(p) in self._values for p in _POWERS) for n in numbers)
+            and (len(numbers) == 1 or word in self._source)
+            and head in _ORDINAL_ENDINGS
+            and all(map(self._supports, rest))
+        )
+
+    def _derives(self, word: str) -> bool:
+        return word in self._words or not self._forms.isdisjoint(english_names.keys_of(word))
+
+    def _splices(self, left: str, right: str) -> bool:
+        """Whether two words join the start of one name to the end of another."""
+        starts, ends = self._name_parts
+        return left in starts and right in ends and starts[left].isdisjoint(ends[right])
+
+    def _breaks_name(self, text: str, cut: int) -> bool:
+        """Whether the text up to `cut` and the text after it leave a Chinese name half written."""
+        heads, tails = self._stubs
+        for length in range(min(cut, 8), 1, -1):
+            stub = text[cut - length : cut]
+            if stub in tails and (
+                cut == length or text[cut - length - 1 : cut] not in self._source
+            ):
+                return True
+            if stub in heads and (
+                cut == len(text) or text[cut - length : cut + 1] not in self._source
+            ):
+                return True
+        return False
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return {word.text for word in self._passage.words}
+
+    @cached_property
+    def _values(self) -> set[Decimal]:
+        return {number.value for number in find_numbers(self._source)}
+
+    @cached_property
+    def _forms(self) -> set[str]:
+        return english_names.forms_in(self._passage.text, self._passage.words)
+
+    @cached_property
+    def _name_parts(self) -> tuple[dict[str, set[int]], dict[str, set[int]]]:
+        """For words that go on into a name, and words that complete one: the names they are in."""
+        runs = list(english_names.name_runs(self._passage.text, self._passage.words))
+        starts: dict[str, set[int]] = {}
+        ends: dict[str, set[int]] = {}
+        for number, run in enumerate(runs):
+            proper = [word.text for word in run if not self._vocabulary.is_common(word.text)]
+            for word in proper[:-1]:
+                starts.setdefault(word, set()).add(number)
+            for word in proper[1:]:
+                ends.setdefault(word, set()).add(number)
+        return starts, ends
+
+    @cached_property
+    def _stubs(self) -> tuple[set[str], set[str]]:
+        """The beginnings and the endings of the source's Chinese names that cannot stand alone."""
+        heads: set[str] = set()
+        tails: set[str] = set()
+        names: list[Word] = list(chinese_names.find_names(self._passage.words))
+        for name in names:
+            for cut in range(2, min(len(name.text), 9)):
+                for stubs, piece in ((heads, name.text[:cut]), (tails, name.text[-cut:])):
+                    if piece not in self._words and not chinese_names.may_stand_for(piece, name):
+                        stubs.add(piece)
+        return heads, tails - {name.text[:cut] for name in names for cut in range(len(name.text))}
+
+
+def _read_text(passage: Passage) -> str:
+    """The folded text of the words read, with a line break wherever some were passed over."""
+    pieces, end = [], 0
+    for word in passage.words:
+        gap = passage.folded[end : word.start]
+        pieces += [gap if gap in ("", " ") else "\n", word.text]
+        end = word.end
+    return "".join(pieces)

@@ -1,0 +1,101 @@
+"""Phrases that must appear, and phrases that must not."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from keygist.features.tokenizer import Tokenizer
+from keygist.search.draft import Draft, Rule
+from keygist.search.writer import Writer
+from keygist.text.words import find_phrase, fold_phrase
+
+
+class Phrase(NamedTuple):
+    written: str  # as the user gave it
+    text: str  # as a draft would hold it
+    keys: tuple[str, ...]
+    ids: list[int]
+
+
+def make_phrase(written: str, tokenizer: Tokenizer, writer: Writer) -> Phrase:
+    folded = fold_phrase(written)
+    tokens = list(tokenizer.tokens(folded))
+    writer.learn_gaps(folded, tokens)
+    ids = writer.tokens.encode(token.key for token in tokens)
+    draft = writer.extend_all(Draft(), ids)
+    return Phrase(written, draft.text, draft.keys, ids)
+
+
+class Need(NamedTuple):
+    """An unmet requirement's member, and how many of its tokens the draft ends with."""
+
+    phrase: Phrase
+    begun: int
+
+
+class Required(Rule):
+    """Each group is met by any one of its members."""
+
+    def __init__(self, groups: Sequence[Sequence[Phrase]]) -> None:
+        self.groups = groups
+        self.keys = {key for group in groups for phrase in group for key in phrase.keys}
+
+    def needs(self, draft: Draft) -> list[list[Need]]:
+        """For each unmet group, its members."""
+        text, keys = draft.text, draft.keys
+        needs = []
+        for group in self.groups:
+            for phrase in group:
+                if phrase.text in text and find_phrase(text, phrase.text) >= 0:
+                    break
+            else:
+                needs.append([Need(phrase, _overlap(keys, phrase.keys)) for phrase in group])
+        return needs
+
+    def accepts(self, draft: Draft) -> bool:
+        return not self.needs(draft)
+
+    def respell(self, output: str, draft: Draft) -> str:
+        """The user's own script, width and quotes, where more than the case would differ."""
+        for group in self.groups:
+            for phrase in group:
+                start, written = (
+                    find_phrase(draft.text, phrase.text),
+                    " ".join(phrase.written.split()),
+                )
+                end = start + len(written)
+                if start >= 0 and len(written) == len(phrase.text):
+                    if output[start:end].lower() != written.lower():
+                        output = output[:start] + written + output[end:]
+                    break
+        return output
+
+
+def _overlap(keys: tuple[str, ...], wanted: tuple[str, ...]) -> int:
+    for length in range(min(len(keys), len(wanted) - 1), 0, -1):
+        if keys[-length:] == wanted[:length]:
+            return length
+    return 0
+
+
+class Avoided(Rule):
+    def __init__(self, phrases: Sequence[str], subwords: bool) -> None:
+        self._phrases = [straighten(fold_phrase(phrase)) for phrase in phrases]
+        self._subwords = subwords
+
+    def allows(self, draft: Draft) -> bool:
+        # With subwords the last word may yet grow: `art` is judged once it cannot be `artist`.
+        return self.permits(draft.text + "x" if self._subwords else draft.text)
+
+    def accepts(self, draft: Draft) -> bool:
+        return self.permits(draft.text)
+
+    def permits(self, text: str) -> bool:
+        text = straighten(text)
+        return all(find_phrase(text, phrase) < 0 for phrase in self._phrases)
+
+
+_STRAIGHT = str.maketrans("“”‘’", "\"\"''")
+
+
+def straighten(text: str) -> str:
+    return text.translate(_STRAIGHT)

@@ -1,0 +1,140 @@
+"""Tokens to text: spaces while searching, and at the end the source's own spelling and spans."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
+
+from keygist.features.passage import Passage
+from keygist.features.source import sentence_starts
+from keygist.features.vocabulary import ExtendedVocabulary, Vocabulary
+from keygist.result import Span
+from keygist.search.draft import Draft
+from keygist.text.script import detect_language, fold, is_traditional, to_traditional
+from keygist.text.stopwords import is_content
+from keygist.text.tokens import PAUSE, Token, gap_between, spelling
+from keygist.text.words import MARK, SPACED
+
+_FULL_WIDTH = str.maketrans(",:;!?()", "，：；！？（）")
+_ATTENDED = 0.2  # below this, a lone function word is taken as generated rather than copied
+
+
+class Writer:
+    def __init__(self, passage: Passage, vocabulary: Vocabulary) -> None:
+        self.passage, self._vocabulary = passage, vocabulary
+        self.tokens = ExtendedVocabulary(vocabulary)
+        self.source_ids = self.tokens.encode(token.key for token in passage.tokens)
+        self.chinese = detect_language(passage.text) == "zh"
+        self._gaps: dict[tuple[str, str], str] = {}
+        self.learn_gaps(passage.folded, passage.tokens)
+
+    def learn_gaps(self, folded: str, tokens: Sequence[Token]) -> None:
+        """Space these tokens as `folded` does, wherever they come in the same order."""
+        for right, left in pairwise(reversed(tokens)):
+            gap = folded[left.end : right.start]
+            if gap in ("", " "):
+                self._gaps[left.key, right.key] = gap
+
+    def extend(self, draft: Draft, token: int, score: float = 0.0) -> Draft:
+        key, keys = self.tokens.key(token), draft.keys
+        pair = (keys[-1] if keys else "", key)
+        gap = self._gaps.get(pair)
+        if gap is None:
+            gap = gap_between(*pair, self.chinese)
+        return Draft(draft, token, (*keys, key), draft.text + gap + spelling(key), score)
+
+    def extend_all(self, draft: Draft, tokens: Sequence[int]) -> Draft:
+        for token in tokens:
+            draft = self.extend(draft, token)
+        return draft
+
+    def render(self, draft: Draft) -> tuple[str, list[Span]]:
+        """The output, as long as `draft.text`, and where its pieces are in the source."""
+        passage, text = self.passage, draft.text
+        if self.chinese:
+            text = text.translate(_FULL_WIDTH)
+        if is_traditional(passage.text):
+            text = to_traditional(text)
+        output = list(text)
+        drafts = list(draft.lineage())[::-1]
+        spans: list[Span] = []
+        for step, position in zip(drafts, self._align(drafts), strict=True):
+            key, end = step.keys[-1], len(step.text)
+            start = end - len(spelling(key))
+            if position is None:
+                if len(usual := self._vocabulary.capitals.get(key, "")) == end - start:
+                    output[start:end] = usual
+            elif key != PAUSE:
+                token = passage.tokens[position]
+                output[start:end] = self._spell(position, opens=not start)
+                if token.end <= passage.length:
+                    _add_span(spans, Span(start, end, token.start, token.end), text, passage.text)
+        return self._capitalise("".join(output), draft), spans
+
+    def _align(self, drafts: list[Draft]) -> list[int | None]:
+        """Each token's source position: the longest copied runs, then the most attended."""
+        tokens, ids = self.passage.tokens, self.source_ids
+        positions: list[int | None] = []
+        while (first := len(positions)) < len(drafts):
+            draft = drafts[first]
+            best = (0, 0.0, 0)
+            for start in [index for index, token in enumerate(ids) if token == draft.token]:
+                most = min(len(ids) - start, len(drafts) - first)
+                length = next(
+                    (i for i in range(most) if ids[start + i] != drafts[first + i].token), most
+                )
+                weight = 1.0 if draft.alignment is None else float(draft.alignment[start])
+                best = max(best, (length, weight, -start))
+            length, weight, start = best[0], best[1], -best[2]
+            if length == 1 and weight < _ATTENDED and not self._stands_out(tokens[start]):
+                length = 0
+            positions += range(start, start + length) if length else [None]
+        return positions
+
+    def _stands_out(self, token: Token) -> bool:
+        if token.word.tag == SPACED:
+            return is_content(token.word) or self.passage.text[token.start].isupper()
+        return token.word.tag != MARK and len(token.key) == len(token.word.text) > 1
+
+    def _spell(self, position: int, opens: bool) -> str:
+        """As in the source, less a capital that a common word had only for opening a sentence."""
+        passage = self.passage
+        token = passage.tokens[position]
+        written = passage.text[token.start : token.end]
+        if opens or not (written.istitle() and self._vocabulary.is_common(token.word.text)):
+            return written
+        following = passage.text[token.word.end : token.word.end + 2].strip()
+        in_name = following.isupper() and is_content(token.word)
+        at_start = token.start in self._sentence_starts or (
+            position > 0
+            and passage.tokens[position - 1].key in ("“", "‘", ":")
+            and not is_content(token.word)
+        )
+        return token.key if at_start and not in_name and not self.chinese else written
+
+    @cached_property
+    def _sentence_starts(self) -> set[int]:
+        passage = self.passage
+        starts = sentence_starts(passage.text, passage.tokens)
+        return {passage.tokens[0].start, *(start for start in starts if start < passage.length)}
+
+    def _capitalise(self, output: str, draft: Draft) -> str:
+        """A headline opens with a capital, unless its source or its first word has its own way."""
+        first = output.partition(" ")[0]
+        if self.chinese or not first.islower() or self.passage.text.islower():
+            return output
+        key = draft.keys[0]
+        keeps_case = not self._vocabulary.is_common(key) and (
+            any(char.isdigit() or char == "." for char in key)
+            or any(self.passage.text.startswith(key, start) for start in self._sentence_starts)
+        )
+        capital = output[0].upper()
+        return output if keeps_case or fold(capital) != fold(output[0]) else capital + output[1:]
+
+
+def _add_span(spans: list[Span], span: Span, output: str, source: str) -> None:
+    if spans and (last := spans[-1]).source_end <= span.source_start:
+        near = span.source_start - last.source_end <= 1
+        if near and output[last.end : span.start] == source[last.source_end : span.source_start]:
+            spans[-1] = Span(last.start, span.end, last.source_start, span.source_end)
+            return
+    spans.append(span)

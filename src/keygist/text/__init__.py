@@ -1,0 +1,1 @@
+"""Sentences, words, tokens and offsets, for Chinese, English and their mix."""

@@ -1,0 +1,99 @@
+"""Words with offsets. Chinese is cut by rjieba; everything else by one pattern."""
+
+import re
+import threading
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import Stemmer
+
+from keygist.text.script import HAN, LETTER, fold, is_han, is_letter
+
+SPACED, MARK, TERM = "eng", "mark", "term"
+
+_RUN = f"{LETTER}(?:{LETTER}|[\u0300-\u036f])*"
+# Names and numbers stay whole: u.s., covid-19, at&t, o'neil, 3.5, 200,000, 10:30, node.js.
+_JOINT = r"[-&]|'(?!s\b)|(?<=\d)(?:[.:/](?=\d)|,(?=\d{3}(?!\d)))|\.(?=(?:com|org|net|js|ai|io)\b)"
+_PIECE = re.compile(
+    f"(?P<han>[{HAN}]{{1,200}})"
+    f"|(?P<word>(?:[a-z]\\.){{2,}}|(?:[a-z]\\.)+[a-z](?!{LETTER})"
+    f"|(?:mrs?|ms|dr|st|jr|sen|rep|gov|gen|lt|col|prof|rev|inc|corp|vs)\\.(?= )"
+    f"|(?<={LETTER})'s(?!{LETTER})|(?<=[ $])\\.\\d+|{_RUN}(?:(?:{_JOINT}){_RUN})*)"
+    r"|\.{2,}|-{2,}|—+|…+|\S"
+)
+
+
+class Word(NamedTuple):
+    text: str  # folded
+    start: int
+    end: int
+    tag: str  # a jieba part of speech for Chinese, else SPACED, MARK or TERM
+
+
+def iter_words(folded: str, start: int = 0, end: int | None = None) -> Iterator[Word]:
+    """The words and punctuation marks of folded text, lazily."""
+    for match in _PIECE.finditer(folded, start, len(folded) if end is None else end):
+        if match.lastgroup == "han":
+            import rjieba  # its dictionary takes 80 ms to load, which English need not pay
+
+            position = match.start()
+            for word, tag in rjieba.tag(match.group()):
+                yield Word(word, position, position + len(word), tag)
+                position += len(word)
+        else:
+            yield Word(match.group(), *match.span(), SPACED if match.lastgroup else MARK)
+
+
+def split_words(text: str, terms: Iterable[str] = ()) -> list[Word]:
+    """The words of raw text. Each of the user's `terms` stays in one piece."""
+    folded = fold(text)
+    longest_first = sorted(filter(None, map(fold_phrase, terms)), key=len, reverse=True)
+    words: list[Word] = []
+    position = 0
+    if longest_first:
+        for match in re.finditer("|".join(map(phrase_pattern, longest_first)), folded):
+            words += iter_words(folded, position, match.start())
+            words.append(Word(match.group(), *match.span(), TERM))
+            position = match.end()
+    return [*words, *iter_words(folded, position)]
+
+
+def count_words(folded: str) -> int:
+    """Words as a length limit counts them: what spaces part, and each Chinese word."""
+    if folded.isascii() or not any(map(is_han, folded)):
+        return len(folded.split())
+    return sum(word.tag != MARK and word.text != "'s" for word in iter_words(folded))
+
+
+def fold_phrase(phrase: str) -> str:
+    return " ".join(fold(phrase).split())
+
+
+def phrase_pattern(phrase: str) -> str:
+    """A pattern for a folded phrase: whole words in English, any stretch of Chinese."""
+    before = f"(?<!{LETTER})" if is_letter(phrase[0]) else ""
+    after = f"(?!{LETTER})" if is_letter(phrase[-1]) else ""
+    return before + r"\s+".join(map(re.escape, phrase.split())) + after
+
+
+def find_phrase(folded: str, phrase: str, start: int = 0) -> int:
+    """Where `phrase` first stands in `folded`, by the rule of `phrase_pattern`; else -1."""
+    while (start := folded.find(phrase, start)) >= 0:
+        end = start + len(phrase)
+        inside_left = start > 0 and is_letter(phrase[0]) and is_letter(folded[start - 1])
+        inside_right = end < len(folded) and is_letter(phrase[-1]) and is_letter(folded[end])
+        if not (inside_left or inside_right):
+            return start
+        start += 1
+    return -1
+
+
+_STEMMER = Stemmer.Stemmer("english", 0)
+_STEMMER_LOCK = threading.Lock()  # a PyStemmer object keeps state between calls
+
+
+@lru_cache(maxsize=1 << 17)
+def stem(word: str) -> str:
+    with _STEMMER_LOCK:
+        return str(_STEMMER.stemWord(word))

@@ -1,0 +1,91 @@
+"""Training batches. Each depends on the seed and its step alone, which makes resuming exact."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from keygist.config import CLOSENESS_LEVELS
+from keygist.features.batch import SOURCE_MULTIPLE, Arrays, pad, source_arrays
+from keygist.features.controls import budget_ids
+from keygist.features.vocabulary import END
+from keygist.training import corpus as columns
+from keygist.training.corpus import Array, Corpus
+
+Rows = NDArray[np.int64]
+
+_POOL = 100  # batches' worth of rows that are sorted by length together
+# How often each dial is shown, so that the model obeys it and also does without it.
+_FOCUS_RATE, _BUDGET_RATE, _STYLE_RATE, _CLOSENESS_RATE = 0.3, 0.4, 0.5, 0.8
+
+
+class Batches:
+    def __init__(self, corpus: Corpus, token_ids: Rows, size: int, seed: int) -> None:
+        """`token_ids` maps the lexicon's ids to extended vocabulary ids."""
+        self.corpus, self._token_ids, self._size, self._seed = corpus, token_ids, size, seed
+        self.per_epoch = -(-len(corpus) // size)
+        quantiles = np.arange(1, CLOSENESS_LEVELS) / CLOSENESS_LEVELS
+        self._closeness_cuts = np.quantile(corpus.pairs[:, columns.CLOSENESS], quantiles)
+        self._epoch: tuple[int, list[Rows]] = (-1, [])
+
+    def for_step(self, step: int) -> Arrays:
+        epoch, index = divmod(step, self.per_epoch)
+        if self._epoch[0] != epoch:
+            self._epoch = (epoch, self._shuffled(epoch))
+        return self._arrays(self._epoch[1][index], np.random.default_rng([self._seed, 1, step]))
+
+    def plain(self) -> Iterator[Arrays]:
+        """Every row once, with no dial that would give its reference away."""
+        for rows in self._by_length(np.arange(len(self.corpus))):
+            yield self._arrays(rows, None)
+
+    def _shuffled(self, epoch: int) -> list[Rows]:
+        random = np.random.default_rng([self._seed, 0, epoch])
+        order = random.permutation(len(self.corpus))
+        pools = np.split(order, range(_POOL * self._size, len(order), _POOL * self._size))
+        batches = [rows for pool in pools for rows in self._by_length(pool)]
+        return [batches[index] for index in random.permutation(len(batches))]
+
+    def _by_length(self, rows: Rows) -> list[Rows]:
+        pairs = self.corpus.pairs[rows]
+        padded = -(-pairs[:, columns.SOURCE_LENGTH] // SOURCE_MULTIPLE)
+        # Coarse target lengths save padding, yet leave each batch a mix of places to stop.
+        rows = rows[np.lexsort([pairs[:, columns.TARGET_LENGTH] // 12, padded])]
+        return np.split(rows, range(self._size, len(rows), self._size))
+
+    def _arrays(self, rows: Rows, random: np.random.Generator | None) -> Arrays:
+        sources, targets = zip(*(self.corpus[row] for row in rows), strict=True)
+        keywords = [source[:, columns.KEYWORD] for source in sources]
+        focus = [np.zeros(len(source), bool) for source in sources]
+        style = closeness = np.zeros(len(rows), np.int64)
+        written = pad([np.append(0, target[:, columns.END_OFFSET]) for target in targets])
+        limits = np.full(len(rows), np.inf)
+        if random:
+            pairs = self.corpus.pairs[rows]
+            shown = random.random((4, len(rows)))
+            for index in np.flatnonzero(shown[0] < _FOCUS_RATE):
+                focus[index] = _sample_focus(keywords[index], random)
+            # A budget is an upper limit: mostly tight, sometimes far more than is needed.
+            slack = random.exponential(np.where(random.random(len(rows)) < 0.7, 0.08, 0.7))
+            limits = np.where(shown[1] < _BUDGET_RATE, written.max(1) * (1 + slack) // 1, np.inf)
+            style = pairs[:, columns.STYLE] * (shown[2] < _STYLE_RATE)
+            level = 1 + np.searchsorted(self._closeness_cuts, pairs[:, columns.CLOSENESS], "right")
+            closeness = level * (shown[3] < _CLOSENESS_RATE)
+        ids = [self._token_ids[source[:, columns.TOKEN]] for source in sources]
+        traits = [source[:, columns.TRAITS] for source in sources]
+        return {
+            **source_arrays(ids, traits, focus, style, closeness),
+            "keywords": pad([marks > 0 for marks in keywords], np.float32, SOURCE_MULTIPLE),
+            "target": pad([np.append(self._token_ids[t[:, columns.TOKEN]], END) for t in targets]),
+            "budget": budget_ids(limits[:, None] - written),
+        }
+
+
+def _sample_focus(keywords: Array, random: np.random.Generator) -> NDArray[np.bool_]:
+    """One to three of the reference's words. Late ones are favoured: they teach the most."""
+    count = int(keywords.max())
+    if not count:
+        return keywords > 0
+    weights = np.arange(1, count + 1) + 2.0
+    chosen = 1 + random.choice(count, random.choice([1, 1, 1, 2, 2, 3]), p=weights / weights.sum())
+    return np.isin(keywords, chosen)

@@ -1,0 +1,63 @@
+"""The two functions of a network that become ONNX graphs. docs/model-folder.md is their contract."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from keygist.layers.decoders import Tensors
+from keygist.layers.heads import FLOOR, Prediction
+from keygist.models.base import Generator
+
+
+def start(network: Generator, batch: Tensors) -> Tensors:
+    memory, state = network.encode(batch)
+    source = batch["source"]
+    # A token that cannot be generated gets a column after the vocabulary's, by where it first is.
+    first = (source[:, :, None] == source[:, None]).int().argmax(-1)  # [B, n]
+    columns = torch.where(source < network.writable, source, network.writable + first)
+    memory = {**memory, "source": source, "columns": columns}
+    return {**_prefixed("memory.", memory), **_prefixed("state.", state)}
+
+
+def step(network: Generator, inputs: Tensors) -> Tensors:
+    """Reads `tokens` and `budget` [B, K], `ask` [B, K, A], `top` [1], the memory and the state."""
+    memory, state = (_unprefixed(prefix, inputs) for prefix in ("memory.", "state."))
+    tokens, budget, ask = inputs["tokens"][..., None], inputs["budget"][..., None], inputs["ask"]
+    prediction, after = network.decode(memory, state, tokens, budget)
+    weights, scale = _distribution(network, prediction, memory["columns"])
+    size, source = network.writable, memory["source"]
+
+    best, columns = weights.topk(inputs["top"][0])  # type: ignore[arg-type]
+    copied = source.gather(1, (columns - size).clamp(min=0).flatten(1)).view_as(columns)
+    found = (ask[..., None] == source[:, None, None]).int()  # [B, K, A, n]
+    asked = weights.gather(2, torch.where(ask < size, ask, size + found.argmax(-1)))
+    asked = asked * ((ask < size) | (found.amax(-1) > 0))
+    return {
+        "ids": torch.where(columns < size, columns, copied),
+        "log_probs": (best * scale).log(),
+        "asked": (asked * scale).clamp(min=FLOOR).log(),
+        "alignment": prediction.attention,
+        **_prefixed("next.", after),
+    }
+
+
+def _distribution(
+    network: Generator, prediction: Prediction, columns: Tensor
+) -> tuple[Tensor, Tensor]:
+    """P / g as [B, K, V + n], and g as [B, K, 1]: scaling the few columns that are read is cheaper."""
+    attention = prediction.attention
+    logits = functional.linear(prediction.features, network.output_table(), network.output_bias)
+    weights = torch.cat([logits.softmax(-1), torch.zeros_like(attention)], -1)
+    if prediction.switch is None:
+        return weights, torch.ones_like(attention[..., :1])
+    odds = (-prediction.switch[..., None]).clamp(max=40).exp()  # (1 - g) / g
+    weights = weights.scatter_add(2, columns[:, None].expand_as(attention), attention * odds)
+    return weights, 1 / (1 + odds)
+
+
+def _prefixed(prefix: str, tensors: Tensors) -> Tensors:
+    return {prefix + name: value for name, value in tensors.items()}
+
+
+def _unprefixed(prefix: str, tensors: Tensors) -> Tensors:
+    return {name.removeprefix(prefix): t for name, t in tensors.items() if name.startswith(prefix)}
