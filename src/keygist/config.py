@@ -48,8 +48,9 @@ class TrainingSettings(Settings, frozen=True):
     evaluations: Count = 20
     patience: Count = 6  # evaluations without a better dev loss before stopping
     coverage_from: Share = 0.8  # share of the steps after which the coverage loss counts
-    precision: Literal["auto", "float32", "bf16"] = "auto"
-    weights: Literal["float32", "int8"] = "float32"
+    precision: Literal["auto", "float32"] = "auto"  # auto: bf16 where the hardware has it
+    weights: Literal["float32", "int8"] = "float32"  # as stored
+    output_layer: Literal["int8", "float32"] = "int8"  # its arithmetic in the exported graph
     skip_bad_rows: bool = False
     seed: Annotated[int, Meta(ge=0, lt=2**31)] = 0
 

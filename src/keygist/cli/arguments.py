@@ -6,6 +6,11 @@ from typing import Any
 _GENERATION = "focus require avoid sentences words chars style beam raw threads device".split()
 
 
+def phrase(argument: str) -> str:
+    """Under an ASCII locale, Python leaves the bytes of a Chinese argument undecoded."""
+    return argument.encode(errors="surrogateescape").decode()
+
+
 def add_encoding(parser: ArgumentParser) -> None:
     parser.add_argument("--encoding", metavar="NAME", help="of the input files (default: detected)")
 
@@ -23,7 +28,11 @@ def add_generation(parser: ArgumentParser) -> None:
         "avoid": "must not appear",
     }.items():
         guidance.add_argument(
-            f"--{name}", action="append", metavar="PHRASE", help=f"{meaning}; repeatable"
+            f"--{name}",
+            action="append",
+            type=phrase,
+            metavar="PHRASE",
+            help=f"{meaning}; repeatable",
         )
     limits = guidance.add_mutually_exclusive_group()
     for name in ("sentences", "words", "chars"):

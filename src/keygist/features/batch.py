@@ -31,7 +31,7 @@ def source_arrays(
 ) -> Arrays:
     return {
         "source": pad(ids, multiple=SOURCE_MULTIPLE),  # [B, n], extended ids
-        "traits": pad(traits, multiple=SOURCE_MULTIPLE),  # [B, n, COLUMNS]
+        **({"traits": pad(traits, multiple=SOURCE_MULTIPLE)} if traits else {}),  # [B, n, COLUMNS]
         "focus": pad(focus, np.float32, SOURCE_MULTIPLE),  # [B, n], 1 on the user's keywords
         "style": np.asarray(style, np.int64),  # [B]
         "closeness": np.asarray(closeness, np.int64),  # [B]

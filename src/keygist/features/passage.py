@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from operator import attrgetter
 
 from keygist.features.tokenizer import Tokenizer
 from keygist.text.script import fold, is_letter
@@ -14,6 +15,7 @@ from keygist.text.stopwords import STOPWORDS
 from keygist.text.tokens import Token
 from keygist.text.words import MARK, SPACED, Word, fold_phrase, iter_words, phrase_pattern, stem
 
+_START = attrgetter("start")
 _REACH = 600  # characters searched on each side of a keyword for its sentence's ends
 
 
@@ -28,7 +30,7 @@ class Passage:
 
     @cached_property
     def words(self) -> list[Word]:
-        return list(dict.fromkeys(token.word for token in self.tokens))
+        return [token.word for token in self.tokens if token.start == token.word.start]
 
 
 def read_passage(
@@ -46,19 +48,19 @@ def read_passage(
     patterns = [pattern for phrase in focus for pattern in _focus_patterns(phrase, folded)]
     for group in require:
         members = [re.compile(phrase_pattern(fold_phrase(phrase))) for phrase in group]
-        present = next((member for member in members if member.search(folded)), None)
-        if not present:
+        member = next((each for each in members if each.search(folded)), None)
+        if not member:
             addition = "\n\n" + " ".join(group[0].split())
             text, folded = text + addition, folded + fold(addition)
-        patterns.append(present or members[0])
+        patterns.append(member or members[0])
 
     opening = list(islice(tokenizer.tokens(folded), window + 1))
     tokens, condensed = opening, False
     if len(opening) > window:
         mentions = [match.span() for pattern in patterns if (match := pattern.search(folded))]
         tokens = _fit(text, folded, tokenizer, opening, mentions)
-        read = sum(token.start < length for token in tokens)
-        condensed = read < sum(token.start < length for token in opening)
+        read, present = (bisect_left(found, length, key=_START) for found in (tokens, opening))
+        condensed = read < present
     return Passage(text, folded, length, tokens, _marks(folded, tokens, patterns), condensed)
 
 
@@ -94,7 +96,7 @@ def _fit(
             for token in _sentence_round(text, folded, tokenizer, mention, share):
                 chosen[token.start] = token
     if not chosen:
-        return [token for token in opening if token.word != opening[-1].word] or opening[:-1]
+        return opening[: bisect_left(opening, opening[-1].word.start, key=_START) or window]
     for token in opening:
         if len(chosen) < window:
             chosen.setdefault(token.start, token)

@@ -1,14 +1,15 @@
 """What a model knows of each source token besides its id."""
 
 import zlib
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
+from keygist.text.script import fold
 from keygist.text.sentences import split_sentences
 from keygist.text.tokens import Token
 from keygist.text.words import SPACED, stem
@@ -21,6 +22,7 @@ _TAGS = (
 _TAG_IDS = {tag: index for index, tag in enumerate(_TAGS)}
 _SIZES = {"tag": len(_TAGS), "place": 4, "count": 10, "sentence": 8, "position": 48}
 _OFFSETS = np.cumsum([0, *_SIZES.values()])
+_LARGEST = np.diff(_OFFSETS) - 1
 
 TRAIT_IDS = int(_OFFSETS[-1])
 COLUMNS = 1 + len(_SIZES)  # a word hash, then the traits as ids into one table
@@ -28,37 +30,44 @@ COLUMNS = 1 + len(_SIZES)  # a word hash, then the traits as ids into one table
 
 def describe_tokens(text: str, tokens: Sequence[Token]) -> NDArray[np.int32]:
     """[n, COLUMNS]: word hash, tag or shape, place in the word, count, sentence, position."""
-    stems = {token.word: stem(token.word.text) for token in tokens}
-    counts = Counter(stems.values())
-    starts = sentence_starts(text, tokens)
-    seen: set[str] = set()
-    rows = []
-    for _, start, end, word in tokens:
-        if start == word.start:
-            root = stems[word]
-            word_hash, tag = _word_traits(text[start : word.end], word.text, word.tag)
-            count = 2 * min(counts[root] - 1, 4) + (root in seen)
-            sentence = min(bisect_right(starts, start) - 1, _SIZES["sentence"] - 1)
-            seen.add(root)
-        rows.append(
-            (word_hash, tag, 2 * (start > word.start) + (end < word.end), count, sentence, 0)
-        )
-    table = np.array(rows, dtype=np.int32).reshape(-1, COLUMNS)
-    table[:, -1] = np.minimum(3 * np.sqrt(np.arange(len(rows))), _SIZES["position"] - 1)
-    table[:, 1:] += _OFFSETS[:-1]
-    return table
+    words = [token.word for token in tokens if token.start == token.word.start]
+    roots = [stem(word.text) for word in words]
+    counts, seen = Counter(roots), set()
+    rows: list[int] = []
+    for word, root in zip(words, roots, strict=True):
+        rows += _word_traits(text[word.start : word.end], word.text, word.tag)
+        rows += (counts[root], root in seen, word.start, word.end)
+        seen.add(root)
+    starts = np.array([token.start for token in tokens])
+    ends = np.array([token.end for token in tokens])
+    by_word = np.array(rows).reshape(-1, 6)
+    by_token = by_word[np.searchsorted(by_word[:, 4], starts, "right") - 1]
+    word_hash, tag, count, repeated, word_start, word_end = by_token.T
+    columns = [
+        tag,
+        2 * (starts > word_start) + (ends < word_end),
+        2 * np.minimum(count - 1, 4) + repeated,
+        np.searchsorted(sentence_starts(text, tokens), starts, "right") - 1,
+        3 * np.sqrt(np.arange(len(tokens))),
+    ]
+    traits = np.minimum(np.array(columns, np.int32).T, _LARGEST) + _OFFSETS[:-1]
+    return np.column_stack([word_hash, traits]).astype(np.int32)
 
 
 def sentence_starts(text: str, tokens: Sequence[Token]) -> list[int]:
     """Where the sentences that `tokens` lie in begin. A jump over unread text begins one."""
+    jumps = [
+        index
+        for index, (left, right) in enumerate(pairwise(tokens), 1)
+        if right.start - left.end > 1 and fold(text[left.end : right.start]).strip()
+    ]
     starts = [0]
-    first = 0
-    for index, token in enumerate(tokens, 1):
-        if index == len(tokens) or text[token.end : tokens[index].start].strip():
-            offset = tokens[first].start
-            found = [offset + start for start, _ in split_sentences(text[offset : token.end])]
-            starts += found if first else found[1:]
-            first = index
+    for first, last in pairwise([0, *jumps, len(tokens)]):
+        offset = tokens[first].start
+        found = [
+            offset + start for start, _ in split_sentences(text[offset : tokens[last - 1].end])
+        ]
+        starts += found if first else found[1:]
     return starts
 
 

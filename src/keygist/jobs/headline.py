@@ -20,7 +20,7 @@ _CHUNK_ROWS, _CHUNK_CHARS = 512, 8_000_000
 
 
 @overload
-def headline(documents: Document, **options: Any) -> Result: ...  # type: ignore[overload-overlap]
+def headline(documents: Document, **options: Any) -> Result: ...
 @overload
 def headline(documents: Iterable[Document], **options: Any) -> list[Result]: ...
 def headline(documents: Document | Iterable[Document], **options: Any) -> Result | list[Result]:

@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from keygist.layers.fused import additive_scores
+
 MASKED = -1e9  # added to the scores of padding
 
 
@@ -37,8 +39,13 @@ class Attention(nn.Module):
         if self.kind != "additive":
             scaled = queries * self.scale if self.kind == "bilinear" else queries
             return (scaled @ keys.transpose(1, 2)).float()
+        if self.training and extra is None and keys.is_cpu:
+            return additive_scores(queries, keys, self.vector)
         inner = keys[:, None] + queries[:, :, None]
-        return (torch.tanh(inner if extra is None else inner + extra) @ self.vector).float()
+        terms = torch.tanh(inner if extra is None else inner + extra)
+        # As one row times a matrix: ONNX Runtime is several times slower at matrix times vector.
+        scores = nn.functional.linear(self.vector[None], terms.flatten(0, 2))
+        return scores.view(terms.shape[:3]).float()
 
 
 def coverage_loss(attention: Tensor) -> Tensor:

@@ -22,7 +22,11 @@ class LSTMDecoder(nn.Module):
     def forward(self, inputs: Tensor, state: Tensors) -> tuple[Tensor, Tensors]:
         """inputs [B, K, T, e] -> s_t as [B, Q, d], and the state after the last step."""
         batch, width = inputs.shape[0], self.lstm.hidden_size
-        before = [state[name].reshape(1, -1, width).contiguous() for name in ("hidden", "cell")]
-        outputs, (hidden, cell) = self.lstm(inputs.flatten(0, 1).transpose(0, 1), tuple(before))
+        before = [
+            state[name].reshape(1, -1, width).float().contiguous() for name in ("hidden", "cell")
+        ]
+        outputs, (hidden, cell) = self.lstm(
+            inputs.flatten(0, 1).transpose(0, 1).float(), tuple(before)
+        )
         after = {"hidden": hidden.view(batch, -1, width), "cell": cell.view(batch, -1, width)}
         return outputs.transpose(0, 1).reshape(batch, -1, width), after

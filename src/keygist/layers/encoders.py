@@ -42,6 +42,7 @@ class BiLSTM(nn.Module):
 
         states = inputs.transpose(0, 1).contiguous()
         for depth, (ahead, back) in enumerate(zip(self.forwards, self.backwards, strict=True)):
+            states = states.float()  # autocast takes an LSTM's inputs down itself
             both = torch.cat([ahead(states)[0], reverse(back(reverse(states))[0])], -1)
             states = states + both if depth else both
         half = self.forwards[0].hidden_size

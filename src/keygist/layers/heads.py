@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from keygist.features.vocabulary import PAD, UNKNOWN
+from keygist.layers.fused import picked_log_softmax
 
 FLOOR = 1e-30
 
@@ -28,7 +29,7 @@ def target_log_probs(
     wanted = target[real]
     writable = wanted < len(bias)
     logits = functional.linear(prediction.features[real], table, bias).float()
-    generated = -functional.cross_entropy(logits, wanted.where(writable, UNKNOWN), reduction="none")
+    generated = picked_log_softmax(logits, wanted.where(writable, UNKNOWN))
     if prediction.switch is None:
         return generated
     matches = source[:, None] == target[:, :, None]  # [B, T, n]

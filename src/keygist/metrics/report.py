@@ -68,13 +68,12 @@ def pair_scores(
 ) -> NDArray[np.float64]:
     """[pairs, METRICS, 3]: precision, recall and F1, from 0 to 1."""
     _check(predictions, references)
-    split = Tokenizer(stem).sentences
+    split = Tokenizer(stem).pair
     rows = []
     for prediction, group in zip(predictions, references, strict=True):
-        candidate = split(
-            prediction.encode()[:_DUC_BYTES].decode(errors="ignore") if duc else prediction
-        )
-        found = [count_matches(candidate, split(reference)) for reference in group]
+        if duc:
+            prediction = prediction.encode()[:_DUC_BYTES].decode(errors="ignore")
+        found = [count_matches(*split(prediction, reference)) for reference in group]
         if len(found) == 1:
             rows.append(found[0])
         elif duc:

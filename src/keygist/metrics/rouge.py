@@ -6,9 +6,10 @@ from itertools import chain
 
 from rapidfuzz.distance import LCSseq
 
+from keygist.metrics.tokens import Sentences
+
 METRICS = ("rouge1", "rouge2", "rouge4", "rougeL", "rougeLsum")
 
-Sentences = list[list[int]]
 Counts = tuple[int, int, int]  # shared, in the candidate, in the reference
 
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from keygist.text.script import HAN
 
+Sentences = list[list[int]]
+
 _OTHER = f"[^\\W\\da-z_²³¹¼-¾⅐-⅞{HAN}]"  # a letter outside ASCII
-# rouge-score cuts a word at each such letter and drops the letter. The cuts are kept, so that
-# scores agree, but so is the letter: `café` is not `cafè`.
-_TOKEN = re.compile(f"[{HAN}]|{_OTHER}*+[a-z0-9]+{_OTHER}*|{_OTHER}{{2,}}|[^\\D0-9]+")
+_TOKEN = re.compile(f"([{HAN}]|[^\\D0-9]+)|({_OTHER}*+([a-z0-9]+){_OTHER}*)|({_OTHER}{{2,}})")
 _ASCII_SEPARATORS = bytes(b if chr(b).isalnum() or b == 10 else 32 for b in range(256))
 
 
@@ -34,10 +34,29 @@ class Tokenizer(dict[str, int]):
         self[word] = self._roots.setdefault(root, len(self._roots))
         return self[word]
 
-    def sentences(self, text: str) -> list[list[int]]:
-        """The ids of each line."""
-        text, lookup = text.lower(), self.__getitem__
+    def pair(self, left: str, right: str) -> tuple[Sentences, Sentences]:
+        """The ids of each line of two texts.
+
+        rouge-score cuts words at accented letters and drops them. So do we, to agree with it,
+        unless both texts accent the word: `café` is not `cafè`.
+        """
+        left, right = left.lower(), right.lower()
+        plain = left.isascii() or right.isascii()
+        accented = set() if plain else _accented(left) & _accented(right)
+        return self._lines(left, accented), self._lines(right, accented)
+
+    def _lines(self, text: str, accented: set[str]) -> Sentences:
         if text.isascii():
             lines = text.encode().translate(_ASCII_SEPARATORS).decode().split("\n")
-            return [list(map(lookup, line.split())) for line in lines]
-        return [list(map(lookup, _TOKEN.findall(line))) for line in text.split("\n")]
+            return [list(map(self.__getitem__, line.split())) for line in lines]
+        return [
+            [
+                self[han or foreign or (word if core in accented else core)]
+                for han, word, core, foreign in _TOKEN.findall(line)
+            ]
+            for line in text.split("\n")
+        ]
+
+
+def _accented(text: str) -> set[str]:
+    return {core for _, word, core, _ in _TOKEN.findall(text) if word != core}

@@ -13,7 +13,7 @@ from keygist.features.batch import SOURCE_MULTIPLE, Arrays, source_arrays
 from keygist.features.source import describe_tokens
 from keygist.result import Result
 from keygist.runtime.folder import Blueprint
-from keygist.search.beam import beam_search
+from keygist.search.batch import beam_search
 from keygist.search.brief import Brief
 from keygist.search.briefing import make_brief
 from keygist.search.draft import Draft
@@ -56,7 +56,7 @@ class Model:
         width = max(beam or config.search.beam, count + 1 if count > 1 else 1)
         settings = msgspec.structs.replace(config.search, beam=width)
         results: dict[int, Result] = {}
-        # Only sources of one padded length share a batch, so no row's arithmetic depends on another.
+        # A batch holds one padded length, so that no row's arithmetic depends on another row.
         by_length: dict[int, list[tuple[int, _Job]]] = defaultdict(list)
         for index, request in enumerate(requests):
             brief = make_brief(request.text, request.guidance, config, vocabulary, tokenizer, raw)
@@ -101,12 +101,10 @@ class Model:
     def _arrays(self, jobs: list[_Job]) -> Arrays:
         writers = [job.brief.writer for job in jobs]
         described = "traits" in self.engine.inputs
+        traits = [describe_tokens(w.passage.text, w.passage.tokens) for w in writers if described]
         return source_arrays(
             [writer.source_ids for writer in writers],
-            [
-                describe_tokens(w.passage.text, w.passage.tokens if described else ())
-                for w in writers
-            ],
+            traits,
             [writer.passage.focus for writer in writers],
             [STYLES.index(job.request.guidance.style) for job in jobs],
             [self.blueprint.config.search.closeness] * len(jobs),

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from keygist.features.vocabulary import END, UNKNOWN
 from keygist.search.draft import Draft, Rule
 from keygist.search.limits import Limit
-from keygist.search.phrases import Need, Required
+from keygist.search.phrases import Required
 from keygist.search.writer import Writer
 
 
@@ -25,46 +25,45 @@ class Brief:
     ) -> None:
         self.writer, self.limit, self.required = writer, limit, required
         self.bans, self.rules = bans, rules
-        self.max_tokens = max_tokens + sum(max(len(p.ids) for p in g) for g in required.groups)
+        self._required_tokens = sum(max(len(p.ids) for p in group) for group in required.groups)
+        self._max_tokens = max_tokens + self._required_tokens
         self._writes_unknown = writes_unknown
 
     def may_write(self, token: int) -> bool:
         return token > END or (token == UNKNOWN and self._writes_unknown)
 
-    def fits(self, draft: Draft, needs: Sequence[Sequence[Need]] = ()) -> bool:
+    def extend(self, draft: Draft, token: int, score: float = 0.0) -> Draft:
+        longer = self.writer.extend(draft, token, score)
+        if self.required.groups:
+            longer.needs = self.required.needs(longer)
+        return longer
+
+    def fits(self, draft: Draft) -> bool:
         """Whether the draft is within the limits, with room left for what it still needs."""
-        if needs:
-            if self.limit is None:
-                missing = sum(len(group[0].phrase.ids) for group in needs)
-                if len(draft.keys) + missing <= self.max_tokens:
-                    return True
+        if draft.needs and (
+            self.limit or len(draft.keys) + self._required_tokens > self._max_tokens
+        ):
             draft = self.completed(draft)
-        if len(draft.keys) > self.max_tokens:
+        if len(draft.keys) > self._max_tokens:
             return False
         return self.limit is None or self.limit.size(draft.text, draft.keys) <= self.limit.most
 
     def completed(self, draft: Draft) -> Draft:
-        """The draft with the shortest text added that meets each requirement."""
+        """The draft with as little added as will meet each requirement."""
         for _ in self.required.groups:
             if not (needs := self.required.needs(draft)):
                 break
+            shortest = [min(group, key=lambda n: len(n.phrase.text) - n.begun) for group in needs]
             # A phrase already begun goes first; then the longest, which may hold another.
-            shortest = [
-                min(group, key=lambda need: len(need.phrase.text) - need.begun) for group in needs
-            ]
             phrase, begun = max(shortest, key=lambda need: (need.begun, len(need.phrase.text)))
             draft = self.writer.extend_all(draft, phrase.ids[begun:])
         return draft
 
     def allows(self, draft: Draft, demanded: bool = False) -> bool:
-        """`demanded`: the last token carries a required phrase forward."""
-        for ban in self.bans:
-            if not ban.allows(draft):
+        """`demanded`: the last token continues a required phrase, so only the bans apply."""
+        for rule in self.bans if demanded else (*self.bans, *self.rules):
+            if not rule.allows(draft):
                 return False
-        if not demanded:
-            for rule in self.rules:
-                if not rule.allows(draft):
-                    return False
         return True
 
     def accepts(self, draft: Draft) -> bool:

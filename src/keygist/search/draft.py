@@ -1,11 +1,28 @@
 """A hypothesis, and the rules that judge it. Rules see text, so they hold for any token unit."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+
+class Phrase(NamedTuple):
+    written: str  # as the user gave it
+    text: str  # as a draft would hold it
+    keys: tuple[str, ...]
+    ids: list[int]
+
+
+class Need(NamedTuple):
+    """A phrase that would meet a requirement, and how many of its tokens the draft ends with."""
+
+    phrase: Phrase
+    begun: int
+
+
+Needs = Sequence[Sequence[Need]]
 
 
 class Draft:
-    __slots__ = ("alignment", "keys", "parent", "score", "text", "token")
+    __slots__ = ("alignment", "keys", "needs", "parent", "score", "text", "token")
 
     def __init__(
         self,
@@ -20,6 +37,7 @@ class Draft:
         self.keys = keys
         self.text = text  # folded, and as long as the final output will be
         self.score = score  # the model's log-probability
+        self.needs: Needs = ()  # requirements not yet met
         self.alignment: Any = None  # [n], the attention with which the last token was written
 
     def lineage(self) -> Iterator["Draft"]:

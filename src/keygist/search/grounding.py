@@ -10,8 +10,7 @@ from keygist.search.draft import Draft, Rule
 from keygist.text import chinese_names, english_names
 from keygist.text.numbers import find_numbers, is_numeric
 from keygist.text.script import fold, is_han, is_letter
-from keygist.text.tokens import CONTINUES
-from keygist.text.words import MARK, SPACED, Word, iter_words
+from keygist.text.words import MARK, SPACED, iter_words
 
 # Common words that nonetheless state an amount.
 _AMOUNTS = frozenset(
@@ -37,30 +36,26 @@ class Grounding(Rule):
         folded = fold(output)
         spans: list[tuple[int, int]] = []
         for start, end in sorted({*self._bad_words(output, folded), *self._bad_numbers(folded)}):
-            joins = spans and start - spans[-1][1] <= 1 and not is_numeric(folded[start:end])
-            spans.append((spans.pop()[0] if joins else start, end))
+            reach = -1 if is_numeric(folded[start:end]) else 1  # the words of a name join up
+            if spans and start - spans[-1][1] <= reach:
+                spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
+            else:
+                spans.append((start, end))
         return [output[start:end] for start, end in spans]
 
     def allows(self, draft: Draft) -> bool:
         keys, text = draft.keys, draft.text
         last = keys[-1]
         before = keys[-2] if len(keys) > 1 else ""
-        if (
-            is_numeric(before)
-            and not is_numeric(last)
-            and last not in "多余"
-            and not self._subwords
-        ):
-            if any(number[1] < len(text) for number in self._bad_numbers(text)):
-                return False
+        ends_number = is_numeric(before) and not (is_numeric(last) or last in "多余")
+        if ends_number and not self._subwords and any(self._bad_numbers(text)):
+            return False
         if is_letter(last[0]):
             if self._subwords:  # the word before is now whole
                 words = list(iter_words(text, max(0, len(text) - 60)))
                 return len(words) < 3 or words[-2].tag != SPACED or self._supports(words[-2].text)
             if not self._supports(last) or self._splices(before, last):
                 return False
-        elif last.startswith(CONTINUES):
-            return True
         if self._has_han and text[-4:] not in self._source:
             return not self._breaks_name(text, len(text) - len(last)) and self._tail_passes(text)
         return True
@@ -101,7 +96,7 @@ class Grounding(Rule):
         return True
 
     def _supports(self, word: str) -> bool:
-        """For a word of letters or digits. A number's scale is judged later, with what follows it."""
+        """For a word of letters or digits. A number's scale is judged once it is complete."""
         verdict = self._verdicts.get(word)
         if verdict is None:
             verdict = self._verdicts[word] = self._judge(word)
@@ -124,7 +119,7 @@ class Grounding(Rule):
         )
 
     def _derives(self, word: str) -> bool:
-        return word in self._words or not self._forms.isdisjoint(english_names.keys_of(word))
+        return not self._forms.isdisjoint(english_names.keys_of(word))
 
     def _splices(self, left: str, right: str) -> bool:
         """Whether two words join the start of one name to the end of another."""
@@ -145,10 +140,6 @@ class Grounding(Rule):
             ):
                 return True
         return False
-
-    @cached_property
-    def _words(self) -> set[str]:
-        return {word.text for word in self._passage.words}
 
     @cached_property
     def _values(self) -> set[Decimal]:
@@ -177,11 +168,12 @@ class Grounding(Rule):
         """The beginnings and the endings of the source's Chinese names that cannot stand alone."""
         heads: set[str] = set()
         tails: set[str] = set()
-        names: list[Word] = list(chinese_names.find_names(self._passage.words))
+        words = {word.text for word in self._passage.words}
+        names = list(chinese_names.find_names(self._passage.words))
         for name in names:
             for cut in range(2, min(len(name.text), 9)):
                 for stubs, piece in ((heads, name.text[:cut]), (tails, name.text[-cut:])):
-                    if piece not in self._words and not chinese_names.may_stand_for(piece, name):
+                    if piece not in words and not chinese_names.may_stand_for(piece, name):
                         stubs.add(piece)
         return heads, tails - {name.text[:cut] for name in names for cut in range(len(name.text))}
 

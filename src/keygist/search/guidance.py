@@ -10,7 +10,7 @@ from keygist.search.limits import Limit
 from keygist.search.phrases import straighten
 from keygist.text.words import find_phrase, fold_phrase
 
-MAX_PHRASES = {"focus": 200, "require": 50, "avoid": 10_000}
+MAX_PHRASES = {"focus": 200, "require": 50, "avoid": 1000}
 MAX_PHRASE_CHARS = 200
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 from keygist.text.words import count_words
@@ -24,7 +25,7 @@ class Limit:
             return len(text)
         if self.unit == "words":
             return count_words(text)
-        pairs = zip(keys, keys[1:], strict=False)
+        pairs = pairwise(keys)
         return 1 + sum(left in SENTENCE_ENDS and right[0].isalnum() for left, right in pairs)
 
     def chars_left(self, text: str, chinese: bool) -> float:

@@ -1,19 +1,11 @@
 """Phrases that must appear, and phrases that must not."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from keygist.features.tokenizer import Tokenizer
-from keygist.search.draft import Draft, Rule
+from keygist.search.draft import Draft, Need, Needs, Phrase, Rule
 from keygist.search.writer import Writer
 from keygist.text.words import find_phrase, fold_phrase
-
-
-class Phrase(NamedTuple):
-    written: str  # as the user gave it
-    text: str  # as a draft would hold it
-    keys: tuple[str, ...]
-    ids: list[int]
 
 
 def make_phrase(written: str, tokenizer: Tokenizer, writer: Writer) -> Phrase:
@@ -25,21 +17,13 @@ def make_phrase(written: str, tokenizer: Tokenizer, writer: Writer) -> Phrase:
     return Phrase(written, draft.text, draft.keys, ids)
 
 
-class Need(NamedTuple):
-    """An unmet requirement's member, and how many of its tokens the draft ends with."""
-
-    phrase: Phrase
-    begun: int
-
-
 class Required(Rule):
     """Each group is met by any one of its members."""
 
     def __init__(self, groups: Sequence[Sequence[Phrase]]) -> None:
         self.groups = groups
-        self.keys = {key for group in groups for phrase in group for key in phrase.keys}
 
-    def needs(self, draft: Draft) -> list[list[Need]]:
+    def needs(self, draft: Draft) -> Needs:
         """For each unmet group, its members."""
         text, keys = draft.text, draft.keys
         needs = []
@@ -84,14 +68,14 @@ class Avoided(Rule):
 
     def allows(self, draft: Draft) -> bool:
         # With subwords the last word may yet grow: `art` is judged once it cannot be `artist`.
-        return self.permits(draft.text + "x" if self._subwords else draft.text)
+        return self._permits(draft.text + "x" if self._subwords else draft.text)
 
     def accepts(self, draft: Draft) -> bool:
-        return self.permits(draft.text)
+        return self._permits(draft.text)
 
-    def permits(self, text: str) -> bool:
+    def _permits(self, text: str) -> bool:
         text = straighten(text)
-        return all(find_phrase(text, phrase) < 0 for phrase in self._phrases)
+        return all(find_phrase(text, phrase) < 0 for phrase in self._phrases if phrase in text)
 
 
 _STRAIGHT = str.maketrans("“”‘’", "\"\"''")

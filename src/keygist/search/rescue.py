@@ -54,7 +54,7 @@ def source_wording(brief: Brief) -> Outcome:
         draft = writer.extend_all(drafts[-1], ids)
         if len(draft.keys) > _FALLBACK_TOKENS and draft.keys[-1] in CLAUSE_MARKS:
             break
-        if not brief.fits(draft, brief.required.needs(draft)):
+        if not brief.fits(brief.completed(draft)):
             cut = True
             break
         if all(ban.accepts(draft) for ban in brief.bans) and (drafts[1:] or draft.text.strip()):

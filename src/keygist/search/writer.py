@@ -11,7 +11,7 @@ from keygist.result import Span
 from keygist.search.draft import Draft
 from keygist.text.script import detect_language, fold, is_traditional, to_traditional
 from keygist.text.stopwords import is_content
-from keygist.text.tokens import PAUSE, Token, gap_between, spelling
+from keygist.text.tokens import CONTINUES, PAUSE, Token, gap_between
 from keygist.text.words import MARK, SPACED
 
 _FULL_WIDTH = str.maketrans(",:;!?()", "，：；！？（）")
@@ -29,10 +29,11 @@ class Writer:
 
     def learn_gaps(self, folded: str, tokens: Sequence[Token]) -> None:
         """Space these tokens as `folded` does, wherever they come in the same order."""
-        for right, left in pairwise(reversed(tokens)):
-            gap = folded[left.end : right.start]
-            if gap in ("", " "):
-                self._gaps[left.key, right.key] = gap
+        self._gaps |= {
+            (left.key, right.key): gap
+            for right, left in pairwise(reversed(tokens))
+            if (gap := folded[left.end : right.start]) in ("", " ")
+        }
 
     def extend(self, draft: Draft, token: int, score: float = 0.0) -> Draft:
         key, keys = self.tokens.key(token), draft.keys
@@ -40,7 +41,9 @@ class Writer:
         gap = self._gaps.get(pair)
         if gap is None:
             gap = gap_between(*pair, self.chinese)
-        return Draft(draft, token, (*keys, key), draft.text + gap + spelling(key), score)
+        return Draft(
+            draft, token, (*keys, key), draft.text + gap + key.removeprefix(CONTINUES), score
+        )
 
     def extend_all(self, draft: Draft, tokens: Sequence[int]) -> Draft:
         for token in tokens:
@@ -59,7 +62,7 @@ class Writer:
         spans: list[Span] = []
         for step, position in zip(drafts, self._align(drafts), strict=True):
             key, end = step.keys[-1], len(step.text)
-            start = end - len(spelling(key))
+            start = end - len(key.removeprefix(CONTINUES))
             if position is None:
                 if len(usual := self._vocabulary.capitals.get(key, "")) == end - start:
                     output[start:end] = usual
@@ -77,7 +80,9 @@ class Writer:
         while (first := len(positions)) < len(drafts):
             draft = drafts[first]
             best = (0, 0.0, 0)
-            for start in [index for index, token in enumerate(ids) if token == draft.token]:
+            start = -1
+            for _ in range(ids.count(draft.token)):
+                start = ids.index(draft.token, start + 1)
                 most = min(len(ids) - start, len(drafts) - first)
                 length = next(
                     (i for i in range(most) if ids[start + i] != drafts[first + i].token), most

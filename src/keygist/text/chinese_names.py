@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from keygist.text.script import is_han
 from keygist.text.words import Word
 
 _PERSON_TAGS = ("nr", "nrt", "nrfg")
 _NAME_TAGS = (*_PERSON_TAGS, "ns", "nt", "nz")
-_UNLISTED = "x"  # rjieba's tag for a word that its dictionary lacks
+_UNLISTED = "x"  # rjieba's tag for a word that it cannot place
 
 _SURNAMES = frozenset(
     "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘蒋蔡余杜叶程苏魏吕丁"
@@ -29,8 +28,24 @@ _SHORT = dict(
     for pair in (
         "上海:沪 广东:粤 广州:穗 福建:闽 山东:鲁 山西:晋 河南:豫 河北:冀 湖北:鄂 湖南:湘 江西:赣 "
         "安徽:皖 重庆:渝 四川:蜀 云南:滇 贵州:黔 广西:桂 海南:琼 甘肃:陇 成都:蓉 宁波:甬 南京:宁 "
-        "中国:华 我国:中国 中方:中国 美方:美国 俄方:俄罗斯 日方:日本 中国人民银行:央行 澳大利亚:澳洲"
+        "中国:对华 我国:中国 中方:中国 美方:美国 俄方:俄罗斯 日方:日本 "
+        "中国人民银行:央行 澳大利亚:澳洲"
     ).split()
+)
+# Everyday words that the dictionary tags as names.
+_NOT_NAMES = frozenset(
+    """
+    曝光 上市 新一轮 深度 扎堆 城市 大战 大佬 上市公司 关联 回国 加盟 外国 家族 印发 快讯 周知
+    通讯 齐发 江湖 大国 惠及 力争 东西 青春 顾客 红利 加密 论文 英雄 波及 普及 和平 抗议 曙光
+    多国 美丽 国际化 史诗 井喷 入口 聊天 科普 巨变 达成协议 上岗 扎根 大关 黑马 云集 护城河 申报
+    国宝 董秘 中断 大海 入市 国家队 星星 杜绝 王座 宜居 普通 交易所 信息安全 大力发展 新建 城镇
+    大省 上路 上台 龙虾 新晋 世界观 谢谢 缅怀 海峡 大奖 换机 黄牛 嘉宾 蓝海 和谈 海归 台风 史前
+    延时 古城 毛利 新春 万能 多达 滑坡 上门 大山 联网 金银 长寿 重大进展 最新进展 公共交通
+    公共场所 克隆 本科生 新旧 长度 山寨 深山 纳米 兴旺 山区 顾问 海鲜 远古 抽奖 抗衡 中毒 中奖
+    高原 哥哥 补丁 海岛 天文 谢幕 海关 伦理 加油站 许可 精华 海洋 雷雨 登月 太阳 孙女 诚信
+    加大力度 网络安全 福利 范畴 重镇 法宝 锂电池 道路交通 两国 三国 四国 胡萝卜 麦克风 吉他 英里
+    段落 高达
+    """.split()
 )
 # On its own, each of these characters names a place.
 _PLACES = frozenset(
@@ -62,14 +77,14 @@ def _continues(left: Word, right: Word) -> bool:
 
 
 def is_name(word: Word) -> bool:
-    text = word.text
-    if len(text) < 2 or not is_han(text[0]):
+    text, tag = word.text, word.tag
+    if len(text) < 2 or tag not in (*_NAME_TAGS, _UNLISTED) or text in _NOT_NAMES:
         return False
-    if word.tag == _UNLISTED:
-        return (text[0] in _SURNAMES and len(text) < 4) or _SOUNDS.issuperset(text)
-    if word.tag in _PERSON_TAGS:  # the dictionary files many plain words under these
-        return text[0] in _SURNAMES or len(text) > 2 or _SOUNDS.issuperset(text)
-    return word.tag in _NAME_TAGS
+    foreign = 2 * sum(char in _SOUNDS for char in text) > len(text)
+    if tag in (*_PERSON_TAGS, _UNLISTED):  # the dictionary files many plain words under these
+        return foreign or (text[0] in _SURNAMES and len(text) < 4)
+    # For a word outside its dictionary, the tagger only guesses.
+    return foreign or text[-1] in "省市县区镇乡村州" or _listed_tag(text) is not None
 
 
 def may_stand_for(piece: str, name: Word) -> bool:
@@ -96,9 +111,17 @@ def is_supported(word: Word, source: str) -> bool:
     if word.tag in (*_PERSON_TAGS, _UNLISTED):  # a piece may be missing, or two run together
         cuts = range(2, len(text))
         return any(_is_whole(text[:cut], source) and _is_plain(text[cut:]) for cut in cuts)
-    if len(text) == 2 and all(c in _PLACES | {"中", "日", "法"} and c in source for c in text):
+    if all(char in _PLACES | {"中", "日", "法"} and char in source for char in text):
         return True  # 中美
+    if len(text) > 3 and any(
+        _joins(text[:cut], text[cut:], source) for cut in range(1, len(text) - 1)
+    ):
+        return True  # 美国政府
     return re.search(r"\w{0,4}".join(map(re.escape, text)), source) is not None  # 北大
+
+
+def _joins(place: str, rest: str, source: str) -> bool:
+    return place in source and (rest in source or _is_plain(rest))
 
 
 def _is_whole(name: str, source: str) -> bool:
@@ -113,5 +136,4 @@ def _is_plain(rest: str) -> bool:
 def _listed_tag(text: str) -> str | None:
     import rjieba
 
-    (word, tag), *_ = rjieba.tag(text)
-    return str(tag) if word == text and tag != _UNLISTED else None
+    return str(rjieba.tag(text)[0][1]) if rjieba.has_word(text) else None

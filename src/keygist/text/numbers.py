@@ -1,7 +1,7 @@
 """Numbers by value, however they are written: `three`, `3`, `1.2万`, `12,000`, `$5m`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
@@ -20,7 +20,8 @@ _UNITS = {
     **{word: 10 * value for value, word in enumerate(_TENS.split(), 2)},
     **{word: value for value, word in enumerate(_ORDINALS.split(), 1)},
     **{char: value for value, char in enumerate("零一二三四五六七八九")},
-    "〇": 0, "两": 2,
+    "〇": 0,
+    "两": 2,
 }
 _POWERS = {"hundred": 2, "thousand": 3, "lakh": 5, "million": 6, "crore": 7, "billion": 9}
 _POWERS |= {"trillion": 12, "十": 1, "百": 2, "千": 3, "万": 4, "亿": 8}
@@ -28,17 +29,17 @@ _SUFFIX_POWERS = {"k": 3, "m": 6, "mn": 6, "mln": 6, "cr": 7, "b": 9, "bn": 9, "
 _ALL_POWERS = _POWERS | _SUFFIX_POWERS | {"成": 1}  # 五成 is 50 (per cent)
 
 
-def _any_word(words: Iterator[str]) -> str:
+def _any_word(words: Iterable[str]) -> str:
     return f"(?:{'|'.join(word for word in words if word.isascii())})(?!{LETTER})"
 
 
 _DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+"
-_UNIT_WORD, _POWER_WORD = _any_word(iter(_UNITS)), _any_word(iter(_POWERS))
+_UNIT_WORD, _POWER_WORD, _SUFFIX = map(_any_word, (_UNITS, _POWERS, _SUFFIX_POWERS))
 _HAN_POWER = "[十百千万亿](?!分[之点比])"
 _NUMBER = re.compile(
     # Digits that follow letters belong to a name: covid-19, a380.
     rf"(?<![a-z\d])(?<![a-z]-)(?:{_DIGITS})"
-    rf"(?:[ -]?(?:{_POWER_WORD}|{_any_word(iter(_SUFFIX_POWERS))})| ?[多余]?{_HAN_POWER}|成(?![为立功本交]))*"
+    rf"(?:[ -]?(?:{_POWER_WORD}|{_SUFFIX})| ?[多余]?{_HAN_POWER}|成(?![为立功本交]))*"
     rf"|(?<!{LETTER})(?:{_UNIT_WORD}|{_POWER_WORD})(?:[ -](?:{_UNIT_WORD}|{_POWER_WORD}))*"
     rf"|(?:[零〇一二两三四五六七八九]|{_HAN_POWER})+(?:[多余]{_HAN_POWER})?成?"
 )

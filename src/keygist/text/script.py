@@ -58,7 +58,7 @@ def fold(text: str) -> str:
 
 def detect_language(text: str) -> Language:
     """Chinese when Han characters outnumber other words; a Chinese word has about two."""
-    sample = text[:_SAMPLE]
+    sample = text.lstrip()[:_SAMPLE]
     han = sum(map(len, _HAN_RUN.findall(sample)))
     return "zh" if han and han >= len(_SPACED_WORD.findall(sample)) else "en"
 

@@ -1,7 +1,9 @@
 """Words to the tokens that a model reads and writes, and the spaces that join them again."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from keygist.text.script import is_han, is_letter
 from keygist.text.words import MARK, SPACED, Word
@@ -17,7 +19,7 @@ _NO_SPACE_AFTER = frozenset(OPENING + "$£€¥₹#@/-")
 _NO_SPACE_BEFORE = frozenset([*CLOSING, *",.;:!?%/-…°+", "'s", "..."])
 
 
-class Token(NamedTuple):
+class Token(Struct, frozen=True, gc=False):
     key: str  # what the vocabulary knows it by
     start: int
     end: int
@@ -38,7 +40,12 @@ def iter_tokens(folded: str, words: Iterable[Word], split: Splitter) -> Iterator
     previous = None
     for word in words:
         text, start = word.text, word.start
-        if previous and previous.end < start and _is_pause(folded, previous, word):
+        if (
+            previous
+            and previous.end < start
+            and text > "\x7f"
+            and _is_pause(folded, previous, word)
+        ):
             yield Token(PAUSE, start - 1, start, Word(PAUSE, start - 1, start, MARK))
         previous = word
         # Straight quotes get a direction, which decides the spaces round them.
@@ -48,9 +55,11 @@ def iter_tokens(folded: str, words: Iterable[Word], split: Splitter) -> Iterator
         elif text == "'":
             opens = start == 0 or folded[start - 1] in ' \n(:“"' or is_han(folded[start - 1])
             yield Token("‘" if opens else "’", start, word.end, word)
+        elif len(keys := split(word)) == 1:
+            yield Token(text, start, word.end, word)
         else:
-            for key in split(word):
-                end = start + len(spelling(key))
+            for key in keys:
+                end = start + len(key.removeprefix(CONTINUES))
                 yield Token(key, start, end, word)
                 start = end
 
@@ -58,10 +67,6 @@ def iter_tokens(folded: str, words: Iterable[Word], split: Splitter) -> Iterator
 def _is_pause(folded: str, left: Word, right: Word) -> bool:
     chinese_follows = is_han(right.text[0]) or (right.text in "《“" and is_han(left.text[-1]))
     return chinese_follows and not is_letter(left.text[-1]) and folded[right.start - 1] == " "
-
-
-def spelling(key: str) -> str:
-    return key.removeprefix(CONTINUES)
 
 
 def gap_between(left: str, right: str, chinese: bool) -> str:

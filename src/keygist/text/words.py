@@ -4,27 +4,27 @@ import re
 import threading
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import NamedTuple
 
 import Stemmer
+from msgspec import Struct
 
 from keygist.text.script import HAN, LETTER, fold, is_han, is_letter
 
 SPACED, MARK, TERM = "eng", "mark", "term"
 
-_RUN = f"{LETTER}(?:{LETTER}|[\u0300-\u036f])*"
+_RUN = f"{LETTER}(?:{LETTER}|[\u0300-\u036f]){{0,199}}"
 # Names and numbers stay whole: u.s., covid-19, at&t, o'neil, 3.5, 200,000, 10:30, node.js.
 _JOINT = r"[-&]|'(?!s\b)|(?<=\d)(?:[.:/](?=\d)|,(?=\d{3}(?!\d)))|\.(?=(?:com|org|net|js|ai|io)\b)"
 _PIECE = re.compile(
     f"(?P<han>[{HAN}]{{1,200}})"
-    f"|(?P<word>(?:[a-z]\\.){{2,}}|(?:[a-z]\\.)+[a-z](?!{LETTER})"
+    f"|(?P<word>(?:[a-z]\\.){{2,20}}|(?:[a-z]\\.){{1,20}}[a-z](?!{LETTER})"
     f"|(?:mrs?|ms|dr|st|jr|sen|rep|gov|gen|lt|col|prof|rev|inc|corp|vs)\\.(?= )"
-    f"|(?<={LETTER})'s(?!{LETTER})|(?<=[ $])\\.\\d+|{_RUN}(?:(?:{_JOINT}){_RUN})*)"
-    r"|\.{2,}|-{2,}|—+|…+|\S"
+    f"|(?<={LETTER})'s(?!{LETTER})|(?<=[ $])\\.\\d+|{_RUN}(?:(?:{_JOINT}){_RUN}){{0,20}})"
+    r"|\.{2,9}|-{2,9}|—{1,9}|…{1,9}|\S"
 )
 
 
-class Word(NamedTuple):
+class Word(Struct, frozen=True, gc=False):
     text: str  # folded
     start: int
     end: int
@@ -34,7 +34,8 @@ class Word(NamedTuple):
 def iter_words(folded: str, start: int = 0, end: int | None = None) -> Iterator[Word]:
     """The words and punctuation marks of folded text, lazily."""
     for match in _PIECE.finditer(folded, start, len(folded) if end is None else end):
-        if match.lastgroup == "han":
+        kind = match.lastgroup
+        if kind == "han":
             import rjieba  # its dictionary takes 80 ms to load, which English need not pay
 
             position = match.start()
@@ -42,7 +43,7 @@ def iter_words(folded: str, start: int = 0, end: int | None = None) -> Iterator[
                 yield Word(word, position, position + len(word), tag)
                 position += len(word)
         else:
-            yield Word(match.group(), *match.span(), SPACED if match.lastgroup else MARK)
+            yield Word(match[0], match.start(), match.end(), SPACED if kind else MARK)
 
 
 def split_words(text: str, terms: Iterable[str] = ()) -> list[Word]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -52,7 +52,7 @@ class Lexicon:
             # Only after another word does a capital say anything about the word itself.
             self.spellings.update(
                 text[token.start : token.word.end]
-                for before, token in zip(source, source[1:], strict=False)
+                for before, token in pairwise(source)
                 if token.word.tag == SPACED
                 and token.start == token.word.start
                 and before.word.tag == SPACED

@@ -3,6 +3,7 @@
 import io
 import warnings
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -29,7 +30,7 @@ _FREE = (2, 3, 5, 24)
 
 
 def build_network(blueprint: Blueprint, weights: Arrays) -> Generator:
-    """Parts that `weights` lacks, such as coverage added in fine-tuning, keep their first values."""
+    """Parts that `weights` lacks, such as coverage added in fine-tuning, start afresh."""
     config = blueprint.config
     network = ARCHITECTURES[config.architecture](config.network, blueprint.vocabulary)
     network.load_state_dict({k: torch.tensor(array) for k, array in weights.items()}, strict=False)
@@ -50,7 +51,8 @@ def export_model(blueprint: Blueprint, weights: Arrays, folder: Path) -> None:
     }
     for name, shape in {"tokens": (2, 3), "budget": (2, 3), "ask": (2, 3, 5), "top": (1,)}.items():
         inputs[name] = torch.full(shape, 2)
-    _write_graph(folder / STEP, network, graphs.step, inputs)
+    step = partial(graphs.step, int8=blueprint.config.training.output_layer == "int8")
+    _write_graph(folder / STEP, network, step, inputs)
 
 
 def write_card(

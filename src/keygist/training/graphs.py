@@ -1,4 +1,4 @@
-"""The two functions of a network that become ONNX graphs. docs/model-folder.md is their contract."""
+"""The two functions that become ONNX graphs. docs/model-folder.md is their contract."""
 
 import torch
 from torch import Tensor
@@ -7,6 +7,7 @@ from torch.nn import functional
 from keygist.layers.decoders import Tensors
 from keygist.layers.heads import FLOOR, Prediction
 from keygist.models.base import Generator
+from keygist.training.int8 import int8_linear
 
 
 def start(network: Generator, batch: Tensors) -> Tensors:
@@ -19,12 +20,14 @@ def start(network: Generator, batch: Tensors) -> Tensors:
     return {**_prefixed("memory.", memory), **_prefixed("state.", state)}
 
 
-def step(network: Generator, inputs: Tensors) -> Tensors:
+def step(network: Generator, inputs: Tensors, int8: bool) -> Tensors:
     """Reads `tokens` and `budget` [B, K], `ask` [B, K, A], `top` [1], the memory and the state."""
     memory, state = (_unprefixed(prefix, inputs) for prefix in ("memory.", "state."))
     tokens, budget, ask = inputs["tokens"][..., None], inputs["budget"][..., None], inputs["ask"]
     prediction, after = network.decode(memory, state, tokens, budget)
-    weights, scale = _distribution(network, prediction, memory["columns"])
+    project = int8_linear if int8 else functional.linear
+    logits = project(prediction.features, network.output_table(), network.output_bias)
+    weights, scale = _distribution(logits, prediction, memory["columns"])
     size, source = network.writable, memory["source"]
 
     best, columns = weights.topk(inputs["top"][0])  # type: ignore[arg-type]
@@ -41,12 +44,9 @@ def step(network: Generator, inputs: Tensors) -> Tensors:
     }
 
 
-def _distribution(
-    network: Generator, prediction: Prediction, columns: Tensor
-) -> tuple[Tensor, Tensor]:
-    """P / g as [B, K, V + n], and g as [B, K, 1]: scaling the few columns that are read is cheaper."""
+def _distribution(logits: Tensor, prediction: Prediction, columns: Tensor) -> tuple[Tensor, Tensor]:
+    """P / g as [B, K, V + n], and g as [B, K, 1]: only the columns read need scaling."""
     attention = prediction.attention
-    logits = functional.linear(prediction.features, network.output_table(), network.output_bias)
     weights = torch.cat([logits.softmax(-1), torch.zeros_like(attention)], -1)
     if prediction.switch is None:
         return weights, torch.ones_like(attention[..., :1])

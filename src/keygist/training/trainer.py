@@ -22,8 +22,7 @@ from keygist.training.optimizer import make_optimizer, schedule
 class Trainer:
     def __init__(self, model: Generator, settings: TrainingSettings, device: str = "cpu") -> None:
         keep_freed_memory()
-        precision = settings.precision
-        bf16 = precision == "bf16" or (precision == "auto" and has_fast_bf16(device))
+        bf16 = settings.precision == "auto" and has_fast_bf16(device)
         # Accelerate keeps its first settings for the whole process unless it is told to forget.
         AcceleratorState._reset_state(reset_partial_state=True)
         self.accelerator = Accelerator(

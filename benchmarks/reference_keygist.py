@@ -1,0 +1,66 @@
+"""keygist's side of reference.py. Decoding starts from text, with grounding and the rest on."""
+
+import json
+import sys
+import time
+from pathlib import Path
+
+import keygist
+
+WARM_UP, STEPS = 4, 60
+SETTINGS = {
+    "embedding": 256,
+    "hidden": 256,
+    "dropout": 0,
+    "window": 100,
+    "min_count": 1,
+    "vocabulary": 8000,
+    "source_vocabulary": 8000,
+    "beam": 5,
+    "evaluations": 1,
+    "min_output": 19,
+    "max_output": 19,
+}
+
+
+def train(attention: str, folder: Path) -> dict[str, float]:
+    from keygist.training import run
+    from keygist.training.trainer import Trainer
+
+    ends = []
+    update = Trainer.update
+
+    def timed(*arguments):
+        figures = update(*arguments)
+        ends.append(time.perf_counter())
+        return figures
+
+    Trainer.update = timed
+    files = folder / "train.jsonl", folder / "dev.jsonl", folder / f"keygist-{attention}"
+    settings = SETTINGS | {"attention": attention}
+    run.train("pointer", *files, steps=WARM_UP + STEPS, settings=settings, threads=2)
+    return {"training, examples/s": 64 * STEPS / (ends[-1] - ends[WARM_UP - 1])}
+
+
+def decode(attention: str, folder: Path) -> dict[str, float]:
+    model = keygist.load(folder / f"keygist-{attention}")
+    assert model.blueprint.vocabulary.writable == 8000
+    texts = (folder / "dev.text").read_text().splitlines()
+    figures = {}
+    for batch in (32, 1):
+        start = time.process_time()
+        results = [
+            result
+            for first in range(0, len(texts), batch)
+            for result in keygist.headline(texts[first : first + batch], model=model, threads=1)
+        ]
+        figures[f"decoding, batch {batch}, documents per CPU-second"] = len(texts) / (
+            time.process_time() - start
+        )
+        assert all(len(result.output.split()) == 19 and not result.fallback for result in results)
+    return figures
+
+
+if __name__ == "__main__":
+    job, attention, folder = sys.argv[1:]
+    print(json.dumps({"train": train, "decode": decode}[job](attention, Path(folder))))

@@ -1,0 +1,86 @@
+import json
+import random
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=100, database=None
+)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).parent.parent
+ENGLISH = (ROOT / "examples/ferry-en.txt").read_text("utf-8").strip()
+CHINESE = (ROOT / "examples/bridge-zh.txt").read_text("utf-8").strip()
+
+TINY = {"embedding": 32, "hidden": 48, "word_buckets": 64, "batch_size": 16, "dropout": 0.0}
+TINY |= {"learning_rate": 0.01, "precision": "float32", "min_count": 3}
+THINGS = ["boats", "pears", "lamps", "tents", "drums", "kites"]
+VARIANTS = {
+    "seq2seq": ("seq2seq", {"attention": "dot"}),
+    "pointer": ("pointer", {"attention": "additive"}),
+    "coverage": ("pointer", {"coverage": True}),
+    "subword": ("pointer", {"unit": "subword", "vocabulary": 90}),
+    "guided": ("guided", {}),
+}
+
+
+def shop_rows(count, seed, names=True):
+    """A tiny task. Each name is new, so only a model that copies can write it."""
+    rng = random.Random(seed)
+    rows = []
+    for _ in range(count):
+        made_up = "".join(rng.choice("bdfgkmptvz") + rng.choice("aeiou") for _ in range(3))
+        name, thing = made_up.title() if names else "Mira", rng.choice(THINGS)
+        opening = rng.choice(["Today", "Last week", "At the old market"])
+        text = f"{opening} {name} sold some {thing}." + " It was cold." * rng.randrange(4)
+        rows.append({"text": text, "summary": f"{name} sells {thing}"})
+    return rows
+
+
+def write_rows(path, rows):
+    path.write_text("".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows), "utf-8")
+    return path
+
+
+def cli(*arguments, stdin="", **options):
+    command = [sys.executable, "-W", "error", "-m", "keygist", *map(str, arguments)]
+    return subprocess.run(command, input=stdin, capture_output=True, encoding="utf-8", **options)
+
+
+@pytest.fixture(scope="session")
+def shop(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("shop")
+    return write_rows(folder / "train.jsonl", shop_rows(600, 1)), write_rows(
+        folder / "dev.jsonl", shop_rows(16, 2)
+    )
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory, shop):
+    """Trains each variant once, when it is first asked for; returns its folder."""
+    from keygist.training.run import train
+
+    @cache
+    def folder_of(variant):
+        architecture, extra = VARIANTS[variant]
+        folder, files = tmp_path_factory.mktemp(variant), shop
+        if architecture == "seq2seq":
+            files = [write_rows(folder / "rows.jsonl", shop_rows(200, 1, names=False))] * 2
+        options = TINY | extra | {"output_layer": "int8" if variant == "subword" else "float32"}
+        steps = 500 if variant == "subword" else 160
+        return train(
+            architecture,
+            *files,
+            folder / "model",
+            steps=steps,
+            settings=options,
+            threads=1,
+            quiet=True,
+        )
+
+    return folder_of

@@ -1,0 +1,75 @@
+"""A model whose outputs and their probabilities are stated in advance."""
+
+import msgspec
+import numpy as np
+
+from keygist.config import ModelConfig, SearchSettings, TextSettings
+from keygist.features.tokenizer import Tokenizer
+from keygist.features.vocabulary import END, SPECIALS, START, Vocabulary
+from keygist.runtime.folder import Blueprint
+from keygist.runtime.model import Model
+from keygist.search.protocol import Step
+
+
+def scripted(outputs, unit="character", names=(), window=64, **search):
+    """`outputs` maps space-separated tokens to a probability, or is a function of the prefix."""
+    script = outputs if callable(outputs) else _prefix_script(outputs)
+    written = script(()) if callable(outputs) else " ".join(outputs).split()
+    keys = list(dict.fromkeys([*SPECIALS, *written]))
+    vocabulary = Vocabulary(keys, len(keys), {name.lower(): name for name in names})
+    config = ModelConfig(
+        architecture="scripted",
+        text=TextSettings(unit=unit, window=window, max_output=12),
+        search=msgspec.structs.replace(SearchSettings(length_penalty=0), **search),
+    )
+    return Model(
+        Blueprint(config, vocabulary, Tokenizer("character")), ScriptedEngine(script, keys)
+    )
+
+
+def _prefix_script(outputs):
+    def script(prefix):
+        weights = {}
+        for text, probability in outputs.items():
+            tokens = (*text.split(), "</s>")
+            if tokens[: len(prefix)] == prefix and len(tokens) > len(prefix):
+                weights[tokens[len(prefix)]] = weights.get(tokens[len(prefix)], 0) + probability
+        return {token: weight / sum(weights.values()) for token, weight in weights.items()}
+
+    return script
+
+
+class ScriptedEngine:
+    inputs = ["source"]
+
+    def __init__(self, script, keys):
+        self.script, self.keys, self.started = script, keys, []
+
+    def start(self, sources):
+        self.started.append(sources)
+        return ScriptedDecoding(self, *sources["source"].shape)
+
+
+class ScriptedDecoding:
+    def __init__(self, engine, documents, length):
+        self.engine, self.length = engine, length
+        self.prefixes = [[()] for _ in range(documents)]
+
+    def step(self, tokens, budget, ask, top, bias=None):
+        keys = self.engine.keys
+        table = np.full((*tokens.shape[:2], len(keys) + 1), -np.inf, np.float32)
+        for b, k in np.ndindex(tokens.shape[:2]):
+            token = tokens[b, k, 0]
+            if token != START:
+                self.prefixes[b][k] += (keys[token] if END < token < len(keys) else "<unk>",)
+            for key, probability in self.engine.script(self.prefixes[b][k]).items():
+                table[b, k, keys.index(key)] = np.log(probability)
+        ids = np.argsort(-table, -1, kind="stable")[..., :top]
+        asked = np.take_along_axis(table, ask.clip(max=len(keys)), -1).clip(min=-69)
+        alignment = np.ones((*tokens.shape[:2], self.length), np.float32)
+        return Step(ids, np.take_along_axis(table, ids, -1), asked, alignment)
+
+    def reorder(self, documents, parents):
+        self.prefixes = [
+            [self.prefixes[b][k] for k in row] for b, row in zip(documents, parents, strict=True)
+        ]

@@ -1,0 +1,32 @@
+import pytest
+
+import keygist
+from keygist.features.passage import read_passage
+from keygist.search.grounding import Grounding
+
+
+@pytest.mark.parametrize(
+    ("source", "output", "unsupported"),
+    [
+        ("Orla Finch sold 140 pears.", "Tomas Reed sold 14 pears.", ["Tomas Reed", "14"]),
+        ("Three ships sank.", "3 ships sink", []),
+        ("It cost $5 million.", "It costs $5m", []),
+        ("It cost $5 million.", "It costs $5 billion", ["5 billion"]),
+        ("Ships sank.", "Dozens lost as two ships sink", ["Dozens", "two"]),
+        ("COVID-19 cases rose.", "19 cases", ["19"]),
+        ("Russian and Chinese ships met.", "Russia meets China", []),
+        ("Ships left Austria and Iran.", "Australia warns, so does Iraq", ["Australia", "Iraq"]),
+        ("The United Nations met in the U.S. today.", "UN meets in US", []),
+        ("They told us so.", "Told by the US", ["US"]),
+        ("俄罗斯售出1.2万吨小麦", "俄售出12000吨小麦", []),
+        ("俄罗斯售出1.2万吨小麦", "法国售出三吨小麦", ["法国", "三"]),
+        ("北京大学与上海企业合作", "北大与沪企合作", []),
+        ("山东西部有雨", "广西有雨", ["广西"]),
+    ],
+)
+def test_unsupported_names_and_numbers(source, output, unsupported):
+    _, vocabulary, tokenizer = keygist.load("headline-en").blueprint
+    assert (
+        Grounding(read_passage(source, tokenizer, 64), vocabulary).unsupported(output)
+        == unsupported
+    )

@@ -1,0 +1,267 @@
+import json
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+import torch
+from conftest import CHINESE, TINY, shop_rows, write_rows
+from rich.console import Console
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+import keygist
+from keygist import KeygistError
+from keygist.config import FORMAT_VERSION
+from keygist.runtime.folder import Blueprint, read_weights
+from keygist.training import checkpoint, run
+from keygist.training.export import build_network
+from keygist.training.machine import has_fast_bf16
+from keygist.training.pairs import PairFile
+from keygist.training.prepare import open_batches, prepare
+from keygist.training.settings import make_config, read_overrides
+from keygist.training.trainer import Trainer
+
+
+def train(files, out, architecture="pointer", steps=6, settings=None, **options):
+    settings = TINY | {"dropout": 0.2} | (settings or {})
+    return run.train(
+        architecture, *files, out, steps=steps, settings=settings, threads=1, quiet=True, **options
+    )
+
+
+def saved(folder):
+    return [(folder / name).read_bytes() for name in ("weights.safetensors", "README.md")]
+
+
+def curves(folder):
+    points = {}
+    for path in (folder / "tensorboard").iterdir():
+        events = EventAccumulator(str(path), purge_orphaned_data=False).Reload()
+        for tag in events.Tags()["scalars"]:
+            points.setdefault(tag, []).extend((e.step, e.value) for e in events.Scalars(tag))
+    return {tag: sorted(found) for tag, found in points.items()}
+
+
+@pytest.fixture
+def interrupt(monkeypatch):
+    """Arranges for Ctrl-C in the middle of the given steps."""
+
+    def at(*steps):
+        update = Trainer.update
+
+        def interrupted(trainer, *arguments):
+            if trainer.progress.step in steps:
+                signal.raise_signal(signal.SIGINT)
+            return update(trainer, *arguments)
+
+        monkeypatch.setattr(Trainer, "update", interrupted)
+
+    return at
+
+
+@pytest.mark.parametrize("architecture", ["seq2seq", "pointer", "guided"])
+def test_resuming_after_ctrl_c_is_exact(shop, tmp_path, interrupt, architecture):
+    whole = train(shop, tmp_path / "whole", architecture, steps=9)
+    interrupt(3)
+    with pytest.raises(KeyboardInterrupt):
+        train(shop, tmp_path / "parts", architecture, steps=9)
+    parts = train(shop, tmp_path / "parts", architecture, steps=9)
+    assert saved(parts) == saved(whole)
+    assert curves(parts) == curves(whole)
+    assert {"train/nll", "train/learning_rate", "dev/nll"} <= set(curves(whole))
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["parts", "whole"]
+
+
+def test_the_best_step_and_the_patience_count_survive_a_restart(
+    shop, tmp_path, interrupt, monkeypatch
+):
+    losses = {3: 2.0, 6: 1.0, 9: 3.0, 12: 4.0}
+    monkeypatch.setattr(Trainer, "dev_loss", lambda trainer, _: losses[trainer.progress.step])
+    options = {"steps": 30, "settings": {"patience": 2}}
+    interrupt(9)
+    with pytest.raises(KeyboardInterrupt):
+        train(shop, tmp_path / "model", **options)
+    assert (
+        b"Of 12 steps, step 6 had the best" in saved(train(shop, tmp_path / "model", **options))[1]
+    )
+
+
+def test_resuming_after_a_kill_is_exact(shop, tmp_path):
+    settings = TINY | {"dropout": 0.2}
+    launch = (
+        "import keygist.training.loop as loop; loop.CHECKPOINT_SECONDS = 0; import keygist.__main__"
+    )
+    arguments = [
+        "train",
+        "guided",
+        "--train",
+        shop[0],
+        "--dev",
+        shop[1],
+        "--out",
+        tmp_path / "killed",
+    ]
+    arguments += ["--steps=60", "--threads=1", *(f"--set={k}={v}" for k, v in settings.items())]
+    with subprocess.Popen([sys.executable, "-c", launch, *arguments]) as process:
+        while not (tmp_path / "killed.training/checkpoint.safetensors").exists():
+            assert process.poll() is None
+            time.sleep(0.01)
+        process.kill()
+    assert not (tmp_path / "killed").exists()
+    resumed, whole = (
+        train(shop, tmp_path / name, "guided", steps=60) for name in ("killed", "whole")
+    )
+    assert saved(resumed) == saved(whole)
+
+
+def test_a_failed_save_leaves_the_last_checkpoint(shop, tmp_path, interrupt, monkeypatch):
+    whole = train(shop, tmp_path / "whole")
+    interrupt(2)
+    with pytest.raises(KeyboardInterrupt):
+        train(shop, tmp_path / "model")
+
+    def disk_full(_):
+        raise OSError("no space left")
+
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="no space"):
+        patch.setattr(checkpoint.os, "fsync", disk_full)
+        train(shop, tmp_path / "model")
+    assert saved(train(shop, tmp_path / "model")) == saved(whole)
+
+
+def test_minutes_become_a_plan_once(shop, tmp_path, interrupt):
+    interrupt(45)  # past the steps that are timed
+    options = {"steps": None, "minutes": 30, "settings": {"max_epochs": 2}}
+    with pytest.raises(KeyboardInterrupt):
+        train(shop, tmp_path / "model", **options)
+    assert json.loads((tmp_path / "model.training/plan.json").read_text())["steps"] == 2 * 38
+    assert b"Of 76 steps" in saved(train(shop, tmp_path / "model", **options))[1]
+
+
+def test_nothing_is_overwritten_unasked(shop, tmp_path, interrupt):
+    model = train(shop, tmp_path / "model")
+    before = saved(model)
+    with pytest.raises(KeygistError, match="already holds a model"):
+        train(shop, model, steps=7)
+    assert saved(model) == before != saved(train(shop, model, steps=7, overwrite=True))
+
+    (model / "notes.txt").write_text("mine")
+    with pytest.raises(KeygistError, match="not a model's"):
+        train(shop, model, overwrite=True)
+
+    interrupt(1)
+    with pytest.raises(KeyboardInterrupt):
+        train(shop, tmp_path / "other")
+    with pytest.raises(KeygistError, match="unfinished run"):
+        train(shop, tmp_path / "other", steps=8)
+
+
+def test_a_bad_row_is_named_or_skipped_on_request(shop, tmp_path):
+    rows = shop_rows(3, 1)
+    rows[1]["text"] = " "
+    files = write_rows(tmp_path / "rows.jsonl", rows), shop[1]
+    with pytest.raises(KeygistError, match=r"rows\.jsonl, row 2: `text` is empty"):
+        train(files, tmp_path / "model")
+    assert list(tmp_path.iterdir()) == [files[0]]
+    model = train(files, tmp_path / "model", settings={"skip_bad_rows": True})
+    assert b"on 2 pairs" in saved(model)[1]
+    assert all(np.isfinite(array).all() for array in read_weights(model).values())
+
+
+@pytest.mark.parametrize(
+    ("architecture", "extra"), [("guided", {}), ("pointer", {"coverage": True})]
+)
+def test_accumulated_gradients_equal_one_batch(shop, tmp_path, architecture, extra):
+    gradients = []
+    for parts in (1, 2):
+        config = make_config(architecture, "en", None, TINY | extra | {"accumulate": parts})
+        prepare(
+            tmp_path,
+            (PairFile(shop[0], False), PairFile(shop[1], False)),
+            config,
+            None,
+            Console(quiet=True),
+        )
+        torch.manual_seed(0)
+        trainer = Trainer(build_network(Blueprint.read(tmp_path), {}), config.training)
+        batch = open_batches(tmp_path, config)[0].for_step(0)
+        batch["target"][:5, 2:] = 0  # unequal lengths, so a mean of means would differ
+        trainer.backward(batch)
+        gradients.append([parameter.grad for parameter in trainer.model.parameters()])
+    torch.testing.assert_close(*gradients, atol=1e-5, rtol=0)
+
+
+@pytest.mark.parametrize(
+    ("architecture", "extra"), [("guided", {}), ("pointer", {"attention": "additive"})]
+)
+def test_bf16_trains(shop, tmp_path, monkeypatch, architecture, extra):
+    if not has_fast_bf16("cpu"):  # PyTorch's own kernels emulate it; oneDNN's refuse
+        monkeypatch.setattr("keygist.training.trainer.has_fast_bf16", lambda _: True)
+        monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)
+    model = train(shop, tmp_path / "model", architecture, 12, extra | {"precision": "auto"})
+    losses = curves(model)["dev/nll"]
+    assert losses[-1][1] < losses[0][1]
+
+
+def test_fine_tuning_starts_from_a_bundled_model(tmp_path):
+    files = [
+        write_rows(tmp_path / "rows.jsonl", [{"text": CHINESE, "summary": "小型客车免费"}] * 4)
+    ] * 2
+    options = {"start_from": "headline-zh", "quiet": True}
+    same = run.train(
+        "guided", *files, tmp_path / "same", steps=1, settings={"learning_rate": 0}, **options
+    )
+    assert keygist.headline(CHINESE, model=same) == keygist.headline(CHINESE)
+    tuned = run.train("guided", *files, tmp_path / "tuned", steps=30, **options)
+    assert str(keygist.headline(CHINESE, model=tuned)) == "小型客车免费"
+
+
+def test_a_moved_folder_gives_the_same_output(trained, tmp_path):
+    rows, moved = shop_rows(3, 5), shutil.copytree(trained("subword"), tmp_path / "搬走")
+    assert keygist.headline(rows, model=moved) == keygist.headline(rows, model=trained("subword"))
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "message"),
+    [
+        (
+            "config.json",
+            b'"format_version": 1',
+            b'"format_version": 7',
+            f"version 7.*up to {FORMAT_VERSION}",
+        ),
+        ("config.json", b'"beam"', b'"beam_szie"', "beam_szie"),
+        ("weights.safetensors", b"dtype", b"d", r"weights\.safetensors"),
+        ("step.onnx", b"Softmax", b"x", r"step\.onnx"),
+    ],
+)
+def test_a_damaged_folder_is_explained(trained, tmp_path, name, old, new, message):
+    path = shutil.copytree(trained("pointer"), tmp_path / "model") / name
+    path.write_bytes(path.read_bytes().replace(old, new))
+    with pytest.raises(KeygistError, match=message):
+        keygist.load(path.parent)
+
+
+def test_settings_come_from_the_file_and_then_from_set(tmp_path):
+    (tmp_path / "run.toml").write_text("[network]\nhidden = 64\nembedding = 16\n")
+    config = make_config(
+        "pointer", "en", None, read_overrides(tmp_path / "run.toml", ["hidden=32"])
+    )
+    assert (config.network.hidden, config.network.embedding) == (32, 16)
+
+
+@pytest.mark.parametrize(
+    ("architecture", "overrides", "message"),
+    [
+        ("pointer", {"beam_szie": 3}, "beam_szie"),
+        ("pointer", {"hidden": "many"}, "hidden"),
+        ("pointer", {"coverage": True, "attention": "dot"}, "additive"),
+        ("poynter", {}, "poynter"),
+    ],
+)
+def test_bad_settings_are_named(architecture, overrides, message):
+    with pytest.raises(KeygistError, match=message):
+        make_config(architecture, "en", None, overrides)
