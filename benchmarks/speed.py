@@ -55,6 +55,7 @@ def bundled(rows: list[dict], scratch: Path) -> dict[str, str]:
     command = seconds(lambda: headlines(rows), time.perf_counter)
     (scratch / "one.txt").write_text(rows[0]["text"], "utf-8")
     (scratch / "long.txt").write_text((" ".join(r["text"] for r in rows) * 9)[:1_000_000], "utf-8")
+    # It inherits keygist's setting that turns ONNX Runtime's telemetry off.
     floor, _ = process([sys.executable, "-c", "import numpy, onnxruntime"])
     short, peak = process([*KEYGIST, "headline", os.fspath(scratch / "one.txt")])
     long, long_peak = process([*KEYGIST, "headline", os.fspath(scratch / "long.txt")], runs=3)

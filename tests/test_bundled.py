@@ -80,6 +80,13 @@ def test_a_limit_gives_a_shorter_headline_not_a_cut_one(text, chars):
     assert not (result.cut or result.fallback)
 
 
+@pytest.mark.parametrize(
+    "text", ["Hello", "Fog lifted.", "The shop is shut.", "桥修好了。", "你好", "Cafe\u0301"]
+)
+def test_a_short_text_is_not_padded(text):
+    assert 0 < len(headline(text).output) <= len(text)
+
+
 def test_traditional_in_gives_traditional_out():
     output = headline(to_traditional(CHINESE)).output
     assert is_traditional(output)

@@ -12,7 +12,7 @@ from conftest import CHINESE, ENGLISH, cli, shop_rows, write_rows
 
 import keygist
 from keygist import KeygistError
-from keygist.io import rows as row_module
+from keygist.io import files as file_module
 from keygist.io.rows import read_rows
 
 TRADITIONAL = "颱風過後，高雄市政府今天宣布，受損的橋樑已經全部修復，明天恢復通車。"
@@ -39,7 +39,7 @@ def test_encodings_give_the_same_text(tmp_path, text, encoding):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "gb18030", "utf-16-le", "utf-16-be"])
 def test_rows_past_the_sample_that_settles_the_encoding(tmp_path, monkeypatch, encoding):
-    monkeypatch.setattr(row_module, "_SAMPLE_BYTES", 501)
+    monkeypatch.setattr(file_module, "_SAMPLE_BYTES", 501)
     line = json.dumps({" Text": CHINESE}, ensure_ascii=False) + "\r\n\r\n"
     mark = {"utf-16-le": codecs.BOM_LE, "utf-16-be": codecs.BOM_BE}.get(encoding, b"")
     (tmp_path / "A.JSONL.gz").write_bytes(gzip.compress(mark + (line * 9).encode(encoding)))
@@ -57,7 +57,7 @@ def test_rows_past_the_sample_that_settles_the_encoding(tmp_path, monkeypatch, e
     ],
 )
 def test_unreadable_files_are_explained(tmp_path, monkeypatch, name, content, message):
-    monkeypatch.setattr(row_module, "MAX_DOCUMENT_CHARS", 100)
+    monkeypatch.setattr(file_module, "MAX_DOCUMENT_CHARS", 100)
     (tmp_path / name).write_bytes(content)
     with pytest.raises(KeygistError, match=message):
         list(read_rows(tmp_path / name))
@@ -69,6 +69,16 @@ def test_a_text_file_under_a_locale_that_is_not_utf8(tmp_path):
     done = cli("headline", tmp_path / "a.txt", "--require", "通行费", env=env)
     expected = keygist.headline(CHINESE, require="通行费")
     assert (done.returncode, done.stdout, done.stderr) == (0, f"{expected}\n", "")
+
+
+def test_a_run_leaves_no_telemetry_behind(tmp_path):
+    env = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith(("ORT_", "XDG_", "CI"))
+    }
+    assert cli("headline", stdin=ENGLISH, env=env | {"HOME": str(tmp_path)}).returncode == 0
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_standard_input_holds_a_text_or_rows():

@@ -118,6 +118,11 @@ def test_a_cut_leaves_no_dangling_word():
     assert str(headline("Roads closed by the storm.", model=model, words=4)) == "Roads closed"
 
 
+def test_a_limit_does_not_end_chinese_inside_a_word_or_on_an_adverb():
+    outputs = {"大 桥 正 式": 0.5, "大 桥 将 通": 0.3, "大 桥 通 车": 0.2}
+    assert str(headline("大桥将正式通车", model=scripted(outputs), chars=4)) == "大桥通车"
+
+
 @pytest.mark.parametrize("text", ["", " \r\n", "\u200b", "..."])
 def test_no_model_runs_on_empty_input(text):
     model = scripted(FERRY)

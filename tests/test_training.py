@@ -8,7 +8,7 @@ import time
 import numpy as np
 import pytest
 import torch
-from conftest import CHINESE, TINY, shop_rows, write_rows
+from conftest import CHINESE, ROOT, TINY, shop_rows, write_rows
 from rich.console import Console
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -265,3 +265,21 @@ def test_settings_come_from_the_file_and_then_from_set(tmp_path):
 def test_bad_settings_are_named(architecture, overrides, message):
     with pytest.raises(KeygistError, match=message):
         make_config(architecture, "en", None, overrides)
+
+
+def test_a_thinned_file_is_drawn_from_end_to_end(tmp_path):
+    rows = [{"text": "some text", "summary": str(number)} for number in range(12)]
+    file = PairFile(write_rows(tmp_path / "rows.jsonl", rows), skip_bad_rows=False)
+    file.share = 0.25
+    assert [pair.summary for pair in file] == ["0", "4", "8"]
+
+
+def test_a_folder_of_format_version_1_still_opens():
+    """Never make this fixture again: it stands for the models that users have saved."""
+    folder, text = (
+        ROOT / "tests/fixtures/format-1",
+        "Last week Zorbin sold some kites. It was cold.",
+    )
+    assert str(keygist.headline(text, model=folder)) == "Zorbin sells kites"
+    network = build_network(Blueprint.read(folder), {})
+    network.load_state_dict({name: torch.tensor(a) for name, a in read_weights(folder).items()})

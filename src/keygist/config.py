@@ -59,8 +59,9 @@ class SearchSettings(Settings, frozen=True):
     beam: Annotated[int, Meta(ge=1, le=100)] = 4
     length_penalty: Amount = 1.0  # finished outputs rank by log-probability / length ** this
     no_repeat: Count = 3  # no n-gram of this size is written twice
+    within_source: bool = False  # a very short text gets an output no longer than itself
     min_output: Annotated[int, Meta(ge=0)] = 0  # tokens
-    closeness: Annotated[int, Meta(ge=0, le=CLOSENESS_LEVELS)] = 3  # see features.controls
+    closeness: Annotated[float, Meta(ge=0, le=CLOSENESS_LEVELS)] = 3.5  # see features.controls
 
 
 class ModelConfig(Settings, frozen=True):

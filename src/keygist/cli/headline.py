@@ -28,8 +28,9 @@ def register(commands: Any) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    from keygist.io.files import STDIN
     from keygist.io.results import format_result, open_output
-    from keygist.io.rows import STDIN, holds_rows, read_files
+    from keygist.io.rows import holds_rows, read_files
     from keygist.jobs.headline import headline_rows
     from keygist.jobs.options import Options
 
@@ -44,7 +45,5 @@ def run(arguments: Namespace) -> int:
                 failed = True
                 print(f"keygist: {result.error}", file=sys.stderr)
             elif result.unmet and not as_json:
-                print(
-                    f"keygist: {result.id}: no room for {', '.join(result.unmet)}", file=sys.stderr
-                )
+                print(f"keygist: {result.id}: left out {', '.join(result.unmet)}", file=sys.stderr)
     return int(failed)

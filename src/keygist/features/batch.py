@@ -34,5 +34,5 @@ def source_arrays(
         **({"traits": pad(traits, multiple=SOURCE_MULTIPLE)} if traits else {}),  # [B, n, COLUMNS]
         "focus": pad(focus, np.float32, SOURCE_MULTIPLE),  # [B, n], 1 on the user's keywords
         "style": np.asarray(style, np.int64),  # [B]
-        "closeness": np.asarray(closeness, np.int64),  # [B]
+        "closeness": np.asarray(closeness, np.float32),  # [B]
     }

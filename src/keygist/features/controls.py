@@ -4,7 +4,7 @@ Budget: the characters still allowed, given afresh at every step.
 Style: an index into `STYLES`.
 Closeness: how much of its wording a target shares with its source, as its quartile in the
 training set (1 to 4; 0 leaves it open). Loose pairs then teach language without teaching the
-model to invent, since decoding asks for a close one.
+model to invent, since decoding asks for a close one, or a blend of two levels.
 """
 
 from collections.abc import Sequence

@@ -5,7 +5,8 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from keygist.errors import KeygistError
-from keygist.io.rows import MAX_DOCUMENT_CHARS, Row
+from keygist.io.files import MAX_DOCUMENT_CHARS
+from keygist.io.rows import Row
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 T = TypeVar("T")

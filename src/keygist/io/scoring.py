@@ -5,7 +5,8 @@ from typing import Any
 
 from keygist.errors import KeygistError
 from keygist.io.fields import located, references, text_field
-from keygist.io.rows import holds_rows, iter_lines, open_text, read_rows
+from keygist.io.files import iter_lines, open_text
+from keygist.io.rows import holds_rows, read_rows
 
 Texts = list[tuple[Any, list[str]]]  # a row's own id, or None, and its texts
 

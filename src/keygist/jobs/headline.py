@@ -30,6 +30,8 @@ def headline(documents: Document | Iterable[Document], **options: Any) -> Result
     `style`, `beam`, `count`, `raw`, `threads` and `device`. A bad single document raises
     `KeygistError`; in a batch, its result has an `error` and the others go on.
     """
+    if hasattr(documents, "columns"):  # iterating over a data frame gives its column names
+        raise KeygistError("pass a data frame's text column, or its rows as dictionaries")
     if isinstance(documents, Iterable) and not isinstance(documents, str | bytes | Mapping):
         rows = (python_row(item, number) for number, item in enumerate(documents, 1))
         return list(headline_rows(rows, make_options(options)))

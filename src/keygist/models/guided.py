@@ -103,7 +103,9 @@ class Guided(Generator):
         salience = tags.sigmoid() * mask
         weights = (salience + 4 * focus)[:, None]
         keywords = (weights @ states)[:, 0] / weights.sum(-1).clamp(min=1e-6)  # k: [B, d]
-        dials = self.styles(batch["style"]) + self.closeness(batch["closeness"])
+        levels = torch.arange(CLOSENESS_LEVELS + 1.0, device=source.device)
+        blend = (1 - (batch["closeness"][:, None] - levels).abs()).relu()  # of the two nearest
+        dials = self.styles(batch["style"]) + (blend[..., None] * self.closeness.weight).sum(1)
         memory = {
             "states": self.source_norm(self.gate(states, keywords)),
             "padding": padding_bias(mask),

@@ -21,7 +21,7 @@ from keygist.search.guidance import Guidance
 from keygist.search.phrases import straighten
 from keygist.search.protocol import Engine
 from keygist.search.rescue import Outcome, shortened, source_wording
-from keygist.text.words import find_phrase, fold_phrase
+from keygist.text.words import MARK, find_phrase, fold_phrase
 
 _BATCH_HYPOTHESES = 160
 _RETRY_FACTOR = 3  # how much wider the second search is, for a document that the first failed
@@ -61,7 +61,7 @@ class Model:
         for index, request in enumerate(requests):
             brief = make_brief(request.text, request.guidance, config, vocabulary, tokenizer, raw)
             job, passage = _Job(request, brief), brief.writer.passage
-            if any(t.start < passage.length and t.key[-1].isalnum() for t in passage.tokens):
+            if any(word.start < passage.length and word.tag != MARK for word in passage.words):
                 by_length[-(-len(passage.tokens) // SOURCE_MULTIPLE)].append((index, job))
             else:
                 results[index] = _result(job, [Outcome(Draft())])

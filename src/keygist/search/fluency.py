@@ -1,18 +1,22 @@
 """Rules against loops, stray punctuation and unfinished endings."""
 
+from collections.abc import Sequence
+
 from keygist.search.draft import Draft, Rule
 from keygist.search.limits import SENTENCE_ENDS
-from keygist.text.stopwords import DANGLING
+from keygist.text.script import is_han
+from keygist.text.stopwords import DANGLING, STOPWORDS
 from keygist.text.tokens import CLOSING, CONTINUES, OPENING, PAUSE
-from keygist.text.words import iter_words
+from keygist.text.words import Word, is_listed, iter_words
 
 CLAUSE_MARKS = frozenset([*",;:、–—-", "--", "——", PAUSE])
+_LEADING_TAGS = ("d", "ad", "p", "c")  # Chinese adverbs, prepositions and conjunctions
 _OPENER = dict(zip(CLOSING, OPENING, strict=True))
 _CANNOT_OPEN = CLAUSE_MARKS | SENTENCE_ENDS | {*CLOSING, "'s", "%"}
 
 
 class NoRepeats(Rule):
-    """No n-gram twice, and no stutter of one or two tokens that the source does not have."""
+    """No n-gram twice; and no stutter, or repeated content word, beyond what the source has."""
 
     def __init__(self, size: int, source: str) -> None:
         self._size, self._source = size, source
@@ -20,8 +24,15 @@ class NoRepeats(Rule):
     def allows(self, draft: Draft) -> bool:
         keys, size = draft.keys, self._size
         last = keys[-1]
-        if keys.count(last) == 1:
+        if (uses := keys.count(last)) == 1:
             return True
+        if (
+            len(last) > 2
+            and last.isalpha()
+            and last not in STOPWORDS
+            and uses > self._source.count(last)
+        ):
+            return False
         for width in (1, 2):
             if keys[-width:] == keys[-2 * width : -width]:
                 doubled = keys[-2 * width :]
@@ -53,8 +64,19 @@ class Punctuation(Rule):
 
 
 class NoDangling(Rule):
-    """Pressed by a length limit, a model may stop on `of` or 的."""
+    """Pressed by a limit or a ban, a model may stop on `of` or 正式, or halfway through 通车."""
+
+    def __init__(self, source: Sequence[Word]) -> None:
+        self._source = source
 
     def accepts(self, draft: Draft) -> bool:
         *_, last = iter_words(draft.text.strip() or ".")
-        return last.text not in DANGLING and last.text != "$"
+        if last.text in DANGLING or last.text == "$" or last.tag in _LEADING_TAGS:
+            return False
+        if not is_han(last.text[0]) or any(word.text == last.text for word in self._source):
+            return True
+        if len(last.text) > 1 and is_listed(last.text):
+            return True
+        # It is no word itself: does it end on the beginning of one of the source's?
+        stubs = (word.text[:cut] for word in self._source for cut in range(1, len(word.text)))
+        return not last.text.endswith(tuple(stubs))

@@ -9,12 +9,14 @@ from keygist.features.source import sentence_starts
 from keygist.features.vocabulary import ExtendedVocabulary, Vocabulary
 from keygist.result import Span
 from keygist.search.draft import Draft
+from keygist.search.limits import SENTENCE_ENDS
 from keygist.text.script import detect_language, fold, is_traditional, to_traditional
 from keygist.text.stopwords import is_content
 from keygist.text.tokens import CONTINUES, PAUSE, Token, gap_between
 from keygist.text.words import MARK, SPACED
 
 _FULL_WIDTH = str.maketrans(",:;!?()", "，：；！？（）")
+_CASE_SAMPLE = 2000  # characters that show whether a source is all in one case
 _ATTENDED = 0.2  # below this, a lone function word is taken as generated rather than copied
 
 
@@ -68,7 +70,9 @@ class Writer:
                     output[start:end] = usual
             elif key != PAUSE:
                 token = passage.tokens[position]
-                output[start:end] = self._spell(position, opens=not start)
+                output[start:end] = self._spell(
+                    position, opens=start == 0 or step.keys[-2] in SENTENCE_ENDS
+                )
                 if token.end <= passage.length:
                     _add_span(spans, Span(start, end, token.start, token.end), text, passage.text)
         return self._capitalise("".join(output), draft), spans
@@ -105,7 +109,8 @@ class Writer:
         passage = self.passage
         token = passage.tokens[position]
         written = passage.text[token.start : token.end]
-        if opens or not (written.istitle() and self._vocabulary.is_common(token.word.text)):
+        forms = (token.word.text, token.word.text.removesuffix("s"))
+        if opens or not (written.istitle() and any(map(self._vocabulary.is_common, forms))):
             return written
         following = passage.text[token.word.end : token.word.end + 2].strip()
         in_name = following.isupper() and is_content(token.word)
@@ -124,8 +129,11 @@ class Writer:
 
     def _capitalise(self, output: str, draft: Draft) -> str:
         """A headline opens with a capital, unless its source or its first word has its own way."""
+        opening = self.passage.text[: min(self.passage.length, _CASE_SAMPLE)]
+        if not self.chinese and opening.isupper() and len(output.upper()) == len(output):
+            return output.upper()
         first = output.partition(" ")[0]
-        if self.chinese or not first.islower() or self.passage.text.islower():
+        if self.chinese or not first.islower() or opening.islower():
             return output
         key = draft.keys[0]
         keeps_case = not self._vocabulary.is_common(key) and (

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from keygist.text.words import Word
+from keygist.text.words import Word, is_listed, iter_words
 
 _PERSON_TAGS = ("nr", "nrt", "nrfg")
 _NAME_TAGS = (*_PERSON_TAGS, "ns", "nt", "nz")
@@ -134,6 +134,4 @@ def _is_plain(rest: str) -> bool:
 
 @lru_cache(maxsize=1 << 14)
 def _listed_tag(text: str) -> str | None:
-    import rjieba
-
-    return str(rjieba.tag(text)[0][1]) if rjieba.has_word(text) else None
+    return next(iter_words(text)).tag if text and is_listed(text) else None

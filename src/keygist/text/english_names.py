@@ -20,6 +20,10 @@ _SAME = [
 ]
 _ALIASES = {word: group for group in _SAME for word in group}
 _PEOPLE = re.compile(r"(?<=...)(?:ians?|ans?|ese|ish|is?)$")  # Italian, Chinese, Iraqi
+# Names that borrow another place's, and so do not support its other forms.
+_OTHER_PLACES = re.compile(
+    r"(?:North|South|Central|Latin|Native) America|New (?:England|South Wales)|British Columbia"
+)
 _LINKS = ("of", "for", "and", "the")
 
 
@@ -40,11 +44,13 @@ def forms_in(text: str, words: Sequence[Word]) -> set[str]:
     """Keys such that a word is a form of something in the text if `keys_of` it has one of them."""
     forms: set[str] = set()
     for word in words:
+        nearby = text[max(0, word.start - 10) : word.end + 10]
+        borrowed = word.text in _ALIASES and _OTHER_PLACES.search(nearby)
         if word.tag != SPACED or text[word.start : word.end] == "us":
             continue
         for part in {word.text, *word.text.split("-")}:
             plain = part.replace(".", "")
-            forms.update((plain, stem(plain), *_ALIASES.get(plain, ())))
+            forms.update((plain, stem(plain), *(() if borrowed else _ALIASES.get(plain, ()))))
             if text[word.start].isupper():
                 people, place = _roots(plain)
                 forms.update((f"people:{people}", f"place:{place}"))

@@ -23,7 +23,7 @@ def is_han(char: str) -> bool:
 
 def is_letter(char: str) -> bool:
     """Whether `char` would continue an English word or a number."""
-    return char.isalnum() and not is_han(char)
+    return not is_han(char) if char.isalnum() else "\u0300" <= char <= "\u036f"
 
 
 @cache

@@ -46,6 +46,13 @@ def iter_words(folded: str, start: int = 0, end: int | None = None) -> Iterator[
             yield Word(match[0], match.start(), match.end(), SPACED if kind else MARK)
 
 
+def is_listed(word: str) -> bool:
+    """Whether the Chinese dictionary has the word."""
+    import rjieba
+
+    return bool(rjieba.has_word(word))
+
+
 def split_words(text: str, terms: Iterable[str] = ()) -> list[Word]:
     """The words of raw text. Each of the user's `terms` stays in one piece."""
     folded = fold(text)

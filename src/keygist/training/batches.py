@@ -24,8 +24,7 @@ class Batches:
         """`token_ids` maps the lexicon's ids to extended vocabulary ids."""
         self.corpus, self._token_ids, self._size, self._seed = corpus, token_ids, size, seed
         self.per_epoch = -(-len(corpus) // size)
-        quantiles = np.arange(1, CLOSENESS_LEVELS) / CLOSENESS_LEVELS
-        self._closeness_cuts = np.quantile(corpus.pairs[:, columns.CLOSENESS], quantiles)
+        self._closeness = np.sort(corpus.pairs[:, columns.CLOSENESS])
         self._epoch: tuple[int, list[Rows]] = (-1, [])
 
     def for_step(self, step: int) -> Arrays:
@@ -69,7 +68,12 @@ class Batches:
             slack = random.exponential(np.where(random.random(len(rows)) < 0.7, 0.08, 0.7))
             limits = np.where(shown[1] < _BUDGET_RATE, written.max(1) * (1 + slack) // 1, np.inf)
             style = pairs[:, columns.STYLE] * (shown[2] < _STYLE_RATE)
-            level = 1 + np.searchsorted(self._closeness_cuts, pairs[:, columns.CLOSENESS], "right")
+            # Ties are broken at random, so that every level is trained even if all pairs are alike.
+            mine, everyone = pairs[:, columns.CLOSENESS], self._closeness
+            rank = random.integers(
+                everyone.searchsorted(mine), everyone.searchsorted(mine, "right")
+            )
+            level = 1 + rank * CLOSENESS_LEVELS // len(everyone)
             closeness = level * (shown[3] < _CLOSENESS_RATE)
         ids = [self._token_ids[source[:, columns.TOKEN]] for source in sources]
         traits = [source[:, columns.TRAITS] for source in sources]

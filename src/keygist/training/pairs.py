@@ -1,5 +1,6 @@
 """Training pairs from a file of rows."""
 
+import math
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -20,20 +21,24 @@ class PairFile:
             raise KeygistError(f"{path}: give a .jsonl file of rows with `text` and `summary`")
         self.path, self._skip_bad_rows, self._encoding = path, skip_bad_rows, encoding
         self.skipped = 0
+        self.share = 1.0  # of the rows that are used, drawn evenly from the whole file
 
     def __iter__(self) -> Iterator[Pair]:
         self.skipped = good = 0
         first_fault = ""
         for row in read_rows(self.path, self._encoding):
             try:
-                yield from located(row, _pairs)
-                good += 1
+                pairs = located(row, _pairs)
             except KeygistError as error:
                 if not self._skip_bad_rows:
                     hint = "--set skip_bad_rows=true passes over such rows"
                     raise KeygistError(f"{error}; {hint}") from error
                 self.skipped += 1
                 first_fault = first_fault or f"; {error}"
+                continue
+            if math.ceil((good + 1) * self.share) > math.ceil(good * self.share):
+                yield from pairs
+            good += 1
         if not good:
             raise KeygistError(f"{self.path} has no usable rows{first_fault}")
 

@@ -34,7 +34,8 @@ def prepare(
         pairs = _announced(file, console)
         write_corpus(pairs, folder / split, tokenizer, config.text, lexicon, count=count)
         skipped = f", {file.skipped} bad rows skipped" if file.skipped else ""
-        console.print(f"{file.path}: {len(Corpus(folder / split))} pairs{skipped}")
+        part = f" ({file.share:.0%} of the file, to fit the time)" if file.share < 1 else ""
+        console.print(f"{file.path}: {len(Corpus(folder / split))} pairs{part}{skipped}")
     vocabulary = base.vocabulary if base else choose_vocabulary(lexicon, config.text, _english())
     np.save(folder / _TOKEN_IDS, np.array(ExtendedVocabulary(vocabulary).encode(lexicon.ids)))
     Blueprint(config, vocabulary, tokenizer).write(folder)

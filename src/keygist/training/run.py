@@ -3,7 +3,6 @@
 import math
 import os
 import shutil
-import statistics
 import time
 from collections.abc import Mapping
 from itertools import islice
@@ -18,7 +17,7 @@ from keygist.models.base import Generator
 from keygist.runtime.folder import WEIGHTS, Blueprint, locate, read_weights, replacing
 from keygist.text.script import detect_language
 from keygist.training import workspace
-from keygist.training.batches import Batches
+from keygist.training.budget import steps_until, thin_to_fit
 from keygist.training.export import build_network, export_model, write_card
 from keygist.training.loop import CURVES, fit
 from keygist.training.pairs import PairFile
@@ -29,8 +28,6 @@ from keygist.training.trainer import Trainer
 PathLike = str | os.PathLike[str]
 
 DEFAULT_MINUTES = 10.0
-_EXPORT_SECONDS = 4.0
-_OVERHEAD = 1.15  # evaluations and checkpoints, on top of the steps themselves
 
 
 def train(
@@ -67,13 +64,15 @@ def train(
     skip = config.training.skip_bad_rows
     files = PairFile(Path(train), skip, encoding), PairFile(Path(dev), skip, encoding)
     inputs = [file.path for file in files] + ([base_folder / WEIGHTS] if base_folder else [])
-    fingerprint = workspace.fingerprint(inputs, config, minutes, steps)
+    fingerprint = workspace.fingerprint(inputs, minutes, steps)
     if threads:
         torch.set_num_threads(threads)
 
     with workspace.open_workspace(folder) as work, torch.random.fork_rng(devices=[]):
-        plan = workspace.resumable_plan(work, fingerprint, overwrite)
+        plan = workspace.resumable_plan(work, fingerprint, config, overwrite)
         if plan is None:
+            if not steps:
+                thin_to_fit(deadline, files, config.text, work)
             prepare(work, files, config, base, console)
         blueprint = Blueprint.read(work)
         batches, dev_batches = open_batches(work, config)
@@ -83,7 +82,7 @@ def train(
 
         if plan is None:
             plan = workspace.Plan(
-                fingerprint, steps or _steps_until(deadline, new_trainer(), batches)
+                fingerprint, steps or steps_until(deadline, new_trainer(), batches, dev_batches)
             )
             workspace.write_plan(work, plan)
         trainer = new_trainer()
@@ -113,16 +112,3 @@ def _check_options(
 def _first_weights(blueprint: Blueprint, base_folder: Path | None) -> Generator:
     torch.manual_seed(blueprint.config.training.seed)
     return build_network(blueprint, read_weights(base_folder) if base_folder else {})
-
-
-def _steps_until(deadline: float, probe: Trainer, batches: Batches) -> int:
-    """Times a few steps of a throwaway trainer, once, to turn the time left into a plan."""
-    limit = probe.settings.max_epochs * batches.per_epoch
-    stop = time.monotonic() + min(8.0, (deadline - time.monotonic()) / 20)
-    seconds: list[float] = []
-    while len(seconds) < 3 or (time.monotonic() < stop and len(seconds) < 40):
-        before = time.monotonic()
-        probe.update(batches.for_step(len(seconds)), limit + 40)
-        seconds.append(time.monotonic() - before)
-    left = deadline - time.monotonic() - _EXPORT_SECONDS
-    return max(1, min(limit, int(left / (statistics.mean(seconds[1:]) * _OVERHEAD))))

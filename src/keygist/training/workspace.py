@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock, Timeout
 
-from keygist.config import FORMAT_VERSION
+from keygist.config import FORMAT_VERSION, ModelConfig
 from keygist.errors import KeygistError
 from keygist.runtime import folder as model_folder
 from keygist.training.checkpoint import write_atomically
@@ -25,7 +25,7 @@ _MODEL_FILES = {
 class Plan(msgspec.Struct):
     """Written last in preparing a run: once it exists, the rest of the folder is whole."""
 
-    fingerprint: str  # of the data, the settings and the budget
+    fingerprint: str  # of the data and the budget
     steps: int
     format_version: int = FORMAT_VERSION
 
@@ -40,8 +40,8 @@ def check_output(out: Path, overwrite: bool) -> None:
         raise KeygistError(f"{out} already holds a model: choose another --out, or add --overwrite")
 
 
-def fingerprint(files: Iterable[Path], *settings: object) -> str:
-    digest = hashlib.sha256(msgspec.json.encode(settings))
+def fingerprint(files: Iterable[Path], *budget: object) -> str:
+    digest = hashlib.sha256(msgspec.json.encode(budget))
     for path in files:
         with model_folder.reading(path), path.open("rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())
@@ -72,12 +72,12 @@ def open_workspace(out: Path) -> Iterator[Path]:
         Path(lock.lock_file).unlink(missing_ok=True)
 
 
-def resumable_plan(folder: Path, wanted: str, overwrite: bool) -> Plan | None:
+def resumable_plan(folder: Path, wanted: str, config: ModelConfig, overwrite: bool) -> Plan | None:
     """The plan of this same run, if it was begun; otherwise the folder is emptied."""
     if (folder / _PLAN).exists():
         plan = model_folder.read_json(folder / _PLAN, Plan)
         model_folder.check_version(plan.format_version, folder)
-        if plan.fingerprint == wanted:
+        if plan.fingerprint == wanted and model_folder.Blueprint.read(folder).config == config:
             return plan
         if (folder / CHECKPOINT).exists() and not overwrite:
             raise KeygistError(

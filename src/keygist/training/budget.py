@@ -1,0 +1,51 @@
+"""Turning `--minutes` into an amount of data and a number of steps. Done once, and then saved."""
+
+import statistics
+import time
+from itertools import islice
+from pathlib import Path
+
+from keygist.config import TextSettings
+from keygist.features.tokenizer import Tokenizer
+from keygist.training.batches import Batches
+from keygist.training.corpus import Lexicon, write_corpus
+from keygist.training.pairs import PairFile
+from keygist.training.trainer import Trainer
+
+# Of the time, for the train and the dev file. Tokenising is several times faster than training,
+# so a quarter of the time reads more rows than the rest can learn from.
+_READING_SHARES = (0.25, 0.03)
+_SAMPLE = 200  # pairs that are timed, and the fewest that a file is thinned to
+_EXPORT_SECONDS = 4.0
+_OVERHEAD = 1.15  # evaluations and checkpoints, on top of the steps themselves
+
+
+def thin_to_fit(
+    deadline: float, files: tuple[PairFile, PairFile], settings: TextSettings, scratch: Path
+) -> None:
+    """Sets each file's `share`, so that reading a large corpus leaves time to train on it."""
+    sample = list(islice(files[0], _SAMPLE))
+    for pairs in (sample[:1], sample):  # the first round loads the dictionaries
+        before = time.monotonic()
+        write_corpus(
+            pairs, scratch / "train", Tokenizer("character"), settings, Lexicon(), count=True
+        )
+    rate = len(sample) / max(time.monotonic() - before, 1e-6)
+    counts = [sum(1 for _ in file) for file in files]
+    left = deadline - time.monotonic()
+    for file, count, share in zip(files, counts, _READING_SHARES, strict=True):
+        file.share = min(1.0, max(_SAMPLE, share * left * rate) / count)
+
+
+def steps_until(deadline: float, probe: Trainer, train: Batches, dev: Batches) -> int:
+    """Times a few steps of a trainer that is then thrown away."""
+    limit = probe.settings.max_epochs * train.per_epoch
+    stop = time.monotonic() + min(8.0, (deadline - time.monotonic()) / 20)
+    seconds: list[float] = []
+    while len(seconds) < 4 or (time.monotonic() < stop and len(seconds) < 40):
+        before = time.monotonic()
+        probe.update(train.for_step(len(seconds)), limit + 40)
+        seconds.append(time.monotonic() - before)
+    left = deadline - time.monotonic() - _EXPORT_SECONDS
+    steps = left / (statistics.mean(seconds[1:]) * _OVERHEAD) - dev.per_epoch / 3
+    return max(1, min(limit, int(steps)))
