@@ -68,11 +68,10 @@ class Grounding(Rule):
 
     def _bad_numbers(self, folded: str) -> Iterator[tuple[int, int]]:
         for value, start, end in find_numbers(folded):
-            # A Han numeral with a neighbour from the source may only have been cut differently.
-            around = (folded[max(0, start - 1) : end + 1],) if is_han(folded[start]) else ()
-            if value not in self._values and not any(
-                len(a) > end - start + 1 and a in self._source for a in around
-            ):
+            # A Han numeral between its source neighbours may only have been segmented differently.
+            inside = is_han(folded[start]) and start > 0 and end < len(folded)
+            copied = inside and folded[start - 1 : end + 1] in self._source
+            if not copied and value not in self._values:
                 yield start, end
 
     def _bad_words(self, written: str, folded: str) -> Iterator[tuple[int, int]]:
@@ -104,9 +103,8 @@ class Grounding(Rule):
 
     def _judge(self, word: str) -> bool:
         if not is_numeric(word):
-            return (self._vocabulary.is_common(word) and word not in _AMOUNTS) or self._derives(
-                word
-            )
+            common = self._vocabulary.is_common(word) and word not in _AMOUNTS
+            return common or self._derives(word)
         numbers = list(find_numbers(word))
         if not numbers or numbers[0].start:  # its digits are part of a name
             return self._derives(word)

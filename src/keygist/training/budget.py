@@ -13,8 +13,8 @@ from keygist.training.pairs import PairFile
 from keygist.training.trainer import Trainer
 
 # Of the time, for the train and the dev file. Tokenising is several times faster than training,
-# so a quarter of the time reads more rows than the rest can learn from.
-_READING_SHARES = (0.25, 0.03)
+# so a fifth of the time reads more rows than the rest can learn from.
+_READING_SHARES = (0.2, 0.02)
 _SAMPLE = 200  # pairs that are timed, and the fewest that a file is thinned to
 _EXPORT_SECONDS = 4.0
 _OVERHEAD = 1.15  # evaluations and checkpoints, on top of the steps themselves
