@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from keygist.config import SearchSettings
@@ -92,14 +92,22 @@ class Beam:
             for draft, slot in self._children(item for item in rest if item[1] in leaders):
                 pool[slot, draft.token] = draft, slot
                 break
-        for slot, (parent, log_probs) in enumerate(zip(live, asked.tolist(), strict=False)):
-            needs = (need for group in parent.needs for need in group)
-            for (phrase, begun), log_prob in zip(needs, log_probs, strict=False):
-                token = phrase.ids[begun]
-                if (slot, token) not in pool:
-                    draft = brief.extend(parent, token, parent.score + log_prob)
-                    if brief.fits(draft) and brief.allows(draft, demanded=begun > 0):
-                        pool[slot, token] = draft, slot
+        full = len(chosen) == self._settings.beam
+        floor = min(_merit(draft) for draft, _ in chosen) if full else -math.inf
+        demands = [
+            (parent.score + log_prob, slot, phrase.ids[begun], begun)
+            for slot, (parent, log_probs) in enumerate(zip(live, asked.tolist(), strict=False))
+            for (phrase, begun), log_prob in zip(chain(*parent.needs), log_probs, strict=False)
+        ]
+        advanced = False  # whether the pool has a hypothesis further on than any before
+        for score, slot, token, begun in sorted(demands, reverse=True):
+            outclassed = score + _PROGRESS_BONUS * (progress[slot] + 1) <= floor
+            if (slot, token) in pool or (outclassed and (advanced or slot not in leaders)):
+                continue
+            draft = brief.extend(live[slot], token, score)
+            if brief.fits(draft) and brief.allows(draft, demanded=begun > 0):
+                pool[slot, token] = draft, slot
+                advanced = advanced or _progress(draft.needs) > max(progress)
         return list(pool.values())
 
     def _finish(self, draft: Draft, log_prob: float) -> None:
@@ -113,7 +121,7 @@ class Beam:
 
     def _is_hopeless(self, chosen: list[Child]) -> bool:
         """A score can only fall; two more tokens of length is all the credit that it gets."""
-        best = max(draft.score for draft, _ in chosen)
+        best = max(_merit(draft) for draft, _ in chosen)
         greedy = self._settings.beam == 1
         return greedy or self._rank(best, len(chosen[0][0].keys) + 2) < self._bar
 
@@ -128,6 +136,10 @@ def _progress(needs: Needs) -> float:
     return max(begun / len(phrase.ids) for group in needs for phrase, begun in group) - len(needs)
 
 
+def _merit(draft: Draft) -> float:
+    return draft.score + _PROGRESS_BONUS * _progress(draft.needs) if draft.needs else draft.score
+
+
 def _share_beam(pool: list[Child], width: int) -> list[Child]:
     """The furthest hypothesis always goes on, so that the requirements do get met. So does the
     likeliest, since a phrase often fits best later on.
@@ -135,7 +147,7 @@ def _share_beam(pool: list[Child], width: int) -> list[Child]:
     if len(pool) <= width:
         return pool
     facts = [(_progress(draft.needs), draft.score) for draft, _ in pool]
-    merits = [score + _PROGRESS_BONUS * progress for progress, score in facts]
+    merits = [_merit(draft) for draft, _ in pool]
     merits[max(range(len(pool)), key=lambda index: facts[index][1])] = 1.0
     merits[facts.index(max(facts))] = 2.0
     return [pool[index] for index in sorted(range(len(pool)), key=lambda i: -merits[i])[:width]]

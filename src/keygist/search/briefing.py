@@ -44,7 +44,7 @@ def make_brief(
             rules = [
                 Grounding(passage, vocabulary, subwords),
                 NoRepeats(config.search.no_repeat, passage.folded),
-                Punctuation(),
+                Punctuation(passage.folded),
                 *([NoDangling(passage.words)] if limit or bans else []),
             ]
         brief = Brief(writer, limit, bans, required, rules, config.text.max_output, raw)

@@ -11,6 +11,7 @@ from keygist.text.words import Word, is_listed, iter_words
 
 CLAUSE_MARKS = frozenset([*",;:、–—-", "--", "——", PAUSE])
 _LEADING_TAGS = ("d", "ad", "p", "c")  # Chinese adverbs, prepositions and conjunctions
+_LABEL_MARKS = ("[", "【")
 _OPENER = dict(zip(CLOSING, OPENING, strict=True))
 _CANNOT_OPEN = CLAUSE_MARKS | SENTENCE_ENDS | {*CLOSING, "'s", "%"}
 
@@ -45,9 +46,14 @@ class NoRepeats(Rule):
 class Punctuation(Rule):
     """Brackets and quotes pair up, and separators stand only between words."""
 
+    def __init__(self, source: str) -> None:
+        self._source = source
+
     def allows(self, draft: Draft) -> bool:
         keys = draft.keys
         last = keys[-1]
+        if last in _LABEL_MARKS:  # training headlines carry their sites' labels: [社会], 【视频】
+            return last in self._source
         if last not in _CANNOT_OPEN:
             return len(keys) > 1 or not last.startswith(CONTINUES)
         if len(keys) == 1:

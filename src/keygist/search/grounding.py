@@ -29,6 +29,7 @@ class Grounding(Rule):
         self._passage, self._vocabulary, self._subwords = passage, vocabulary, subwords
         self._source = _read_text(passage)
         self._verdicts = {word.text: True for word in passage.words}
+        self._tails: dict[str, bool] = {}
         self._has_han = any(word.tag not in (SPACED, MARK) for word in passage.words)
 
     def unsupported(self, output: str) -> list[str]:
@@ -85,6 +86,13 @@ class Grounding(Rule):
                 yield word.start, word.end
 
     def _tail_passes(self, text: str) -> bool:
+        """Segmenting is the dearest check, and a document's hypotheses often end alike."""
+        tail = text[-_TAIL - 1 :]
+        if tail not in self._tails:
+            self._tails[tail] = self._judge_tail(tail)
+        return self._tails[tail]
+
+    def _judge_tail(self, text: str) -> bool:
         start = max(0, len(text) - _TAIL)
         for word in iter_words(text, start):
             # The first word may have been cut short, and the last may still grow.

@@ -22,6 +22,8 @@ _PIECE = re.compile(
     f"|(?<={LETTER})'s(?!{LETTER})|(?<=[ $])\\.\\d+|{_RUN}(?:(?:{_JOINT}){_RUN}){{0,20}})"
     r"|\.{2,9}|-{2,9}|—{1,9}|…{1,9}|\S"
 )
+# Latin, Greek and Cyrillic letters, and digits: LETTER would take milliseconds a phrase to compile.
+_NEIGHBOUR = "[0-9a-zß-öø-ɏ\u0300-\u045f]"
 
 
 class Word(Struct, frozen=True, gc=False):
@@ -80,8 +82,8 @@ def fold_phrase(phrase: str) -> str:
 
 def phrase_pattern(phrase: str) -> str:
     """A pattern for a folded phrase: whole words in English, any stretch of Chinese."""
-    before = f"(?<!{LETTER})" if is_letter(phrase[0]) else ""
-    after = f"(?!{LETTER})" if is_letter(phrase[-1]) else ""
+    before = f"(?<!{_NEIGHBOUR})" if is_letter(phrase[0]) else ""
+    after = f"(?!{_NEIGHBOUR})" if is_letter(phrase[-1]) else ""
     return before + r"\s+".join(map(re.escape, phrase.split())) + after
 
 
