@@ -11,6 +11,6 @@ case $language in en) steps=9000 ;; zh) steps=9600 ;; esac
 python "$root/recipes/mix.py" "$language" "$data" "$run-data"
 keygist train guided --train "$run-data/train.jsonl" --dev "$run-data/dev.jsonl" \
     --config "$root/recipes/$name.toml" --steps "$steps" --threads 2 --out "$run"
-# The card, README.md, is written by hand and stays.
+# The card, README.md, is not generated, so it stays.
 cp "$run"/{config.json,vocabulary.json,weights.safetensors,encoder.onnx,step.onnx} \
     "$root/src/keygist/bundled/$name/"

@@ -1,6 +1,6 @@
 """Two steps whose big intermediates would cost more in memory traffic than in arithmetic.
 
-Each has a hand-written gradient, and a test against the plain formula.
+Each has its own backward pass, and a test against the plain formula.
 """
 
 from typing import Any

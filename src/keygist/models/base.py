@@ -1,5 +1,6 @@
 """What the trainer and the export need of a model that writes text."""
 
+from abc import ABC, abstractmethod
 from typing import ClassVar
 
 import torch
@@ -12,7 +13,7 @@ from keygist.layers.encoders import SequenceDropout
 from keygist.layers.heads import Prediction, target_log_probs
 
 
-class Generator(nn.Module):
+class Generator(nn.Module, ABC):
     """One embedding table serves the source, the target and the output layer."""
 
     # The arrays that `encode` reads; see features.batch.
@@ -27,15 +28,15 @@ class Generator(nn.Module):
         self.dropout = SequenceDropout(settings.dropout)
         self.writable = vocabulary.writable
 
+    @abstractmethod
     def encode(self, batch: Tensors) -> tuple[Tensors, Tensors]:
         """The memory, each tensor [B, ...], and the first state, each tensor [B, 1, ...]."""
-        raise NotImplementedError
 
+    @abstractmethod
     def decode(
         self, memory: Tensors, state: Tensors, tokens: Tensor, budget: Tensor
     ) -> tuple[Prediction, Tensors]:
         """Read tokens and budget ids, both [B, K, T]; predict what follows each token."""
-        raise NotImplementedError
 
     def penalty(self, batch: Tensors, memory: Tensors, prediction: Prediction) -> dict[str, Tensor]:
         """Further loss terms by name, each summed over the batch."""

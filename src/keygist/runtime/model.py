@@ -18,10 +18,10 @@ from keygist.search.brief import Brief
 from keygist.search.briefing import make_brief
 from keygist.search.draft import Draft
 from keygist.search.guidance import Guidance
-from keygist.search.phrases import straighten
+from keygist.search.phrases import comparable
 from keygist.search.protocol import Engine
 from keygist.search.rescue import Outcome, shortened, source_wording
-from keygist.text.words import MARK, find_phrase, fold_phrase
+from keygist.text.words import MARK, find_phrase
 
 _BATCH_HYPOTHESES = 160
 _RETRY_FACTOR = 3  # how much wider the second search is, for a document that the first failed
@@ -117,11 +117,11 @@ def _result(job: _Job, outcomes: list[Outcome]) -> Result:
     best, *others = (
         brief.required.respell(t, o.draft) for t, o in zip(texts, outcomes, strict=True)
     )
-    written = straighten(outcomes[0].draft.text)
+    written = comparable(outcomes[0].draft.text)
     unmet = [
         group[0]
         for group in request.guidance.require
-        if all(find_phrase(written, straighten(fold_phrase(phrase))) < 0 for phrase in group)
+        if all(find_phrase(written, comparable(phrase)) < 0 for phrase in group)
     ]
     _, cut, fallback = outcomes[0]
     condensed = brief.writer.passage.condensed

@@ -41,10 +41,7 @@ class Beam:
 
     def wanted(self) -> list[list[int]]:
         """For each hypothesis, the tokens that would carry a required phrase forward."""
-        return [
-            [phrase.ids[begun] for group in draft.needs for phrase, begun in group]
-            for draft in self.live
-        ]
+        return [[phrase.ids[begun] for phrase, begun in chain(*draft.needs)] for draft in self.live]
 
     def advance(self, candidates: Iterator[Candidate], asked: Floats, alignment: Floats) -> None:
         """`candidates` come best first. `asked` [K, A] scores `wanted`; `alignment` is [K, n]."""

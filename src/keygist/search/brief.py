@@ -25,6 +25,7 @@ class Brief:
     ) -> None:
         self.writer, self.limit, self.required = writer, limit, required
         self.bans, self.rules = bans, rules
+        self._checks = (*bans, *rules)
         self._required_tokens = sum(max(len(p.ids) for p in group) for group in required.groups)
         self._max_tokens = max_tokens + self._required_tokens
         self._writes_unknown = writes_unknown
@@ -61,13 +62,10 @@ class Brief:
 
     def allows(self, draft: Draft, demanded: bool = False) -> bool:
         """`demanded`: the last token continues a required phrase, so only the bans apply."""
-        for rule in self.bans if demanded else (*self.bans, *self.rules):
-            if not rule.allows(draft):
-                return False
-        return True
+        return all(rule.allows(draft) for rule in (self.bans if demanded else self._checks))
 
     def accepts(self, draft: Draft) -> bool:
-        rules = (self.required, *self.bans, *self.rules)
+        rules = (self.required, *self._checks)
         return bool(draft.keys) and all(rule.accepts(draft) for rule in rules)
 
     def chars_left(self, draft: Draft) -> float:

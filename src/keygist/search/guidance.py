@@ -7,7 +7,7 @@ from typing import Any
 from keygist.config import STYLES
 from keygist.errors import KeygistError
 from keygist.search.limits import Limit
-from keygist.search.phrases import straighten
+from keygist.search.phrases import comparable
 from keygist.text.words import find_phrase, fold_phrase
 
 MAX_PHRASES = {"focus": 200, "require": 50, "avoid": 1000}
@@ -53,9 +53,9 @@ class Guidance:
         return tuple(phrase for phrase, fault in zip(group, obstacles, strict=True) if not fault)
 
     def _obstacle(self, phrase: str) -> str | None:
-        folded = straighten(fold_phrase(phrase))
+        folded = comparable(phrase)
         for avoided in self.avoid:
-            if find_phrase(folded, straighten(fold_phrase(avoided))) >= 0:
+            if find_phrase(folded, comparable(avoided)) >= 0:
                 return f"conflicts with the avoided phrase {avoided!r}"
         if self.limit and self.limit.size(folded, ()) > self.limit.most:
             return f"is longer than the limit of {self.limit}"

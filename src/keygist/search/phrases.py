@@ -63,7 +63,7 @@ def _overlap(keys: tuple[str, ...], wanted: tuple[str, ...]) -> int:
 
 class Avoided(Rule):
     def __init__(self, phrases: Sequence[str], subwords: bool) -> None:
-        self._phrases = [straighten(fold_phrase(phrase)) for phrase in phrases]
+        self._phrases = [comparable(phrase) for phrase in phrases]
         self._subwords = subwords
 
     def allows(self, draft: Draft) -> bool:
@@ -74,12 +74,13 @@ class Avoided(Rule):
         return self._permits(draft.text)
 
     def _permits(self, text: str) -> bool:
-        text = straighten(text)
+        text = text.translate(_STRAIGHT)
         return all(find_phrase(text, phrase) < 0 for phrase in self._phrases if phrase in text)
 
 
 _STRAIGHT = str.maketrans("“”‘’", "\"\"''")
 
 
-def straighten(text: str) -> str:
-    return text.translate(_STRAIGHT)
+def comparable(text: str) -> str:
+    """Folded, with single spaces and straight quotes: the form in which phrases are matched."""
+    return fold_phrase(text).translate(_STRAIGHT)
