@@ -13,8 +13,9 @@ from statistics import mean
 from common import headlines, read_set
 
 import keygist
+from keygist.text.script import fold
 from keygist.text.stopwords import is_content
-from keygist.text.words import split_words
+from keygist.text.words import iter_words
 
 ROWS = 1000
 SETS = {"zh": ["news-zh", "lcsts"], "en": ["news-en"]}
@@ -23,7 +24,7 @@ Figures = Iterator[tuple[str, str]]
 
 
 def content_words(text: str) -> list[str]:
-    words = [word for word in split_words(text) if is_content(word) and len(word.text) > 1]
+    words = [word for word in iter_words(fold(text)) if is_content(word) and len(word.text) > 1]
     return list(dict.fromkeys(text[word.start : word.end] for word in words))
 
 

@@ -7,7 +7,7 @@ from keygist.config import ModelConfig, SearchSettings, TextSettings
 from keygist.features.tokenizer import Tokenizer
 from keygist.features.vocabulary import END, SPECIALS, START, Vocabulary
 from keygist.runtime.folder import Blueprint
-from keygist.runtime.model import Model
+from keygist.runtime.writing_model import WritingModel
 from keygist.search.protocol import Step
 
 
@@ -22,7 +22,7 @@ def scripted(outputs, unit="character", names=(), window=64, **search):
         text=TextSettings(unit=unit, window=window, max_output=12),
         search=msgspec.structs.replace(SearchSettings(length_penalty=0), **search),
     )
-    return Model(
+    return WritingModel(
         Blueprint(config, vocabulary, Tokenizer("character")), ScriptedEngine(script, keys)
     )
 

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from keygist import KeygistError, headline
 from keygist.runtime.folder import BUNDLED
 from keygist.text.script import fold, is_traditional, to_traditional
-from keygist.text.words import find_phrase, split_words
+from keygist.text.words import find_phrase, iter_words
 
 
 def words_of(text):
-    return sorted({text[w.start : w.end] for w in split_words(text) if w.text.isalnum()})
+    return sorted({text[w.start : w.end] for w in iter_words(fold(text)) if w.text.isalnum()})
 
 
 def has(output, phrase):

@@ -1,7 +1,5 @@
-"""The command, in a real process, on files as people save them."""
+"""The command, in a real process."""
 
-import codecs
-import gzip
 import json
 import os
 import subprocess
@@ -11,56 +9,10 @@ import pytest
 from conftest import CHINESE, ENGLISH, cli, shop_rows, write_rows
 
 import keygist
-from keygist import KeygistError
-from keygist.io import files as file_module
-from keygist.io.rows import read_rows
-
-TRADITIONAL = "颱風過後，高雄市政府今天宣布，受損的橋樑已經全部修復，明天恢復通車。"
 
 
 def lines_of(done):
     return [json.loads(line) for line in done.stdout.splitlines()]
-
-
-@pytest.mark.parametrize(
-    ("text", "encoding"),
-    [
-        *((CHINESE, name) for name in ("utf-8", "utf-8-sig", "gb18030", "utf-16")),
-        (TRADITIONAL, "big5"),
-        ("The café’s owner said “yes” to the naïve plan, and the town agreed.", "cp1252"),
-        ("桥修好了。", "utf-8"),
-        ("It’s ½ ©®™ \x1b[0m ☃☃☃", "utf-8"),
-    ],
-)
-def test_encodings_give_the_same_text(tmp_path, text, encoding):
-    (tmp_path / "a.txt").write_bytes(text.encode(encoding))
-    assert [row.fields for row in read_rows(tmp_path / "a.txt")] == [{"text": text}]
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "gb18030", "utf-16-le", "utf-16-be"])
-def test_rows_past_the_sample_that_settles_the_encoding(tmp_path, monkeypatch, encoding):
-    monkeypatch.setattr(file_module, "_SAMPLE_BYTES", 501)
-    line = json.dumps({" Text": CHINESE}, ensure_ascii=False) + "\r\n\r\n"
-    mark = {"utf-16-le": codecs.BOM_LE, "utf-16-be": codecs.BOM_BE}.get(encoding, b"")
-    (tmp_path / "A.JSONL.gz").write_bytes(gzip.compress(mark + (line * 9).encode(encoding)))
-    assert [row.fields["text"] for row in read_rows(tmp_path / "A.JSONL.gz")] == [CHINESE] * 9
-
-
-@pytest.mark.parametrize(
-    ("name", "content", "message"),
-    [
-        ("a.txt", b"\x89PNG\0\0\0\r", "not a text file"),
-        ("a.jsonl.xz", b"not compressed at all", "a.jsonl.xz"),
-        ("a.csv", b"text\nhello\n", r"\.csv files are not read"),
-        ("a.txt", b"x" * 101, "limit of 100"),
-        ("a.jsonl", b"x" * 101, "limit of 100"),
-    ],
-)
-def test_unreadable_files_are_explained(tmp_path, monkeypatch, name, content, message):
-    monkeypatch.setattr(file_module, "MAX_DOCUMENT_CHARS", 100)
-    (tmp_path / name).write_bytes(content)
-    with pytest.raises(KeygistError, match=message):
-        list(read_rows(tmp_path / name))
 
 
 def test_a_text_file_under_a_locale_that_is_not_utf8(tmp_path):
@@ -157,9 +109,10 @@ def test_evaluate_sets_a_model_beside_the_baseline(trained, tmp_path):
 
 def test_running_needs_no_training_library_and_training_names_its_extra():
     code = (
-        "import sys; sys.modules.update(dict.fromkeys(['torch', 'onnx', 'accelerate', 'rich']))\n"
+        "import sys; sys.modules.update(dict.fromkeys(['torch', 'onnx', 'accelerate']))\n"
         "import keygist, keygist.cli.main as cli\n"
         "assert keygist.score([keygist.headline('The ferry left.')], ['ferry'])['rouge1']\n"
+        "assert keygist.summarize('桥修好了。').output and keygist.keywords('The ferry.').output\n"
         "sys.exit(cli.main('train guided --train a --dev b --out c'.split()))"
     )
     done = subprocess.run(
@@ -167,3 +120,36 @@ def test_running_needs_no_training_library_and_training_names_its_extra():
     )
     [line] = done.stderr.splitlines()
     assert "pip install" in line and "[train]" in line
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_one_short_sentence_is_its_own_summary_in_any_locale(tmp_path, encoding):
+    (tmp_path / "a.txt").write_text("桥修好了。", encoding)
+    env = os.environ | {"LC_ALL": "POSIX", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    done = cli("summarize", tmp_path / "a.txt", env=env)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "桥修好了。\n", "")
+
+
+def test_together_names_each_sentences_file(tmp_path):
+    (tmp_path / "a.txt").write_text("The ferry left. The ferry left.")
+    (tmp_path / "b.txt").write_text("The ferry left. Tolls stay flat.")
+    done = cli(
+        "summarize", "a.txt", "b.txt", "--together", "--sentences=5", "--avoid=left", cwd=tmp_path
+    )
+    assert (done.stdout, done.stderr) == ("Tolls stay flat. [b.txt]\n", "")
+
+
+def test_keywords_take_terms_and_stop_phrases_from_files(tmp_path):
+    (tmp_path / "terms.txt").write_bytes("\r\nThe Who\r\n".encode("utf-16"))
+    table = "id,text\nx,The Who played the old pier.\n"
+    options = (
+        "--format=csv",
+        "--term-file=terms.txt",
+        "--stop=played",
+        "--stop=pier",
+        "--json",
+        "--top=1",
+    )
+    [line] = lines_of(cli("keywords", *options, stdin=table, cwd=tmp_path))
+    assert (line["id"], line["output"][0]["text"]) == ("x", "The Who")
+    assert list(line["output"][0]) == ["text", "score", "start", "end"]

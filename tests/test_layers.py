@@ -6,7 +6,7 @@ from torch import nn, tensor
 from torch.testing import assert_close
 
 from keygist.layers.attention import coverage_loss
-from keygist.layers.encoders import BiLSTM
+from keygist.layers.encoders import BiRNN
 from keygist.layers.fused import additive_scores, picked_log_softmax
 from keygist.layers.gates import SelectiveGate
 from keygist.layers.heads import Prediction, target_log_probs
@@ -64,7 +64,7 @@ def test_a_gate_with_zero_weights_halves():
 
 
 def test_the_padded_bilstm_equals_pytorchs_on_each_row_alone():
-    ours, theirs = BiLSTM(3, 8, 1), nn.LSTM(3, 4, bidirectional=True)
+    ours, theirs = BiRNN(3, 8, 1), nn.LSTM(3, 4, bidirectional=True)
     backwards = {f"{name}_reverse": value for name, value in ours.backwards[0].state_dict().items()}
     theirs.load_state_dict(ours.forwards[0].state_dict() | backwards)
     inputs, lengths = torch.randn(3, 6, 3), [6, 1, 4]

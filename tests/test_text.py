@@ -1,9 +1,7 @@
-import os
-import subprocess
-import sys
 from decimal import Decimal
 from itertools import pairwise
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,10 +10,14 @@ from keygist.features.tokenizer import Tokenizer, learn_subwords
 from keygist.text.numbers import find_numbers
 from keygist.text.script import detect_language, fold, is_traditional
 from keygist.text.sentences import split_sentences
-from keygist.text.textrank import rank, textrank
-from keygist.text.words import split_words
+from keygist.text.terms import Terms
+from keygist.text.textrank import rank
 
 MIXED = st.text("ab Z.,'\"-3９İßﬁ…é\u0301🙂\r\n\t\u200b桥橋修好了。“”（", max_size=60)
+
+
+def split_words(text, terms=()):
+    return list(Terms(terms).words(fold(text)))
 
 
 @pytest.mark.parametrize(
@@ -105,23 +107,6 @@ def test_numbers_by_value(text, values):
 
 
 def test_textrank_on_a_path():
-    assert rank(3, [(0, 1), (1, 2)]) == pytest.approx([0.7703, 1.4595, 0.7703], abs=1e-3)
-
-
-def test_textrank_keywords():
-    assert textrank("电池很轻。电池很便宜。", top=1)[0].text == "电池"
-    assert [keyword.text for keyword in textrank("Kiln. kiln. KILN.")] == ["Kiln"]
-    assert textrank("the of and") == []
-    assert textrank("Red kiln. Old kiln. Kiln fire.")[0][::2] == ("kiln", 4)
-
-
-def test_textrank_ties_do_not_depend_on_the_hash_seed():
-    code = "from keygist.text.textrank import textrank\n"
-    code += "print(*(keyword.text for keyword in textrank('Plum. Pear. Fig.')))"
-    for seed in "12":
-        env = os.environ | {"PYTHONHASHSEED": seed}
-        assert subprocess.check_output([sys.executable, "-c", code], env=env).split() == [
-            b"Plum",
-            b"Pear",
-            b"Fig",
-        ]
+    assert rank(3, np.array([0, 1]), np.array([1, 2])) == pytest.approx(
+        [0.7703, 1.4595, 0.7703], abs=1e-3
+    )

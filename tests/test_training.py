@@ -8,18 +8,19 @@ import time
 import numpy as np
 import pytest
 import torch
-from conftest import CHINESE, ROOT, TINY, shop_rows, write_rows
+from conftest import CHINESE, ROOT, TINY, cli, shop_rows, write_rows
 from rich.console import Console
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import keygist
 from keygist import KeygistError
 from keygist.config import FORMAT_VERSION
+from keygist.io.reader import Reader
 from keygist.runtime.folder import Blueprint, read_weights
 from keygist.training import checkpoint, run
 from keygist.training.export import build_network
 from keygist.training.machine import has_fast_bf16
-from keygist.training.pairs import PairFile
+from keygist.training.pairs import ExampleFile
 from keygist.training.prepare import open_batches, prepare
 from keygist.training.settings import make_config, read_overrides
 from keygist.training.trainer import Trainer
@@ -180,7 +181,7 @@ def test_accumulated_gradients_equal_one_batch(shop, tmp_path, architecture, ext
         config = make_config(architecture, "en", None, TINY | extra | {"accumulate": parts})
         prepare(
             tmp_path,
-            (PairFile(shop[0], False), PairFile(shop[1], False)),
+            [ExampleFile(path, config, Reader()) for path in shop],
             config,
             None,
             Console(quiet=True),
@@ -269,9 +270,11 @@ def test_bad_settings_are_named(architecture, overrides, message):
 
 def test_a_thinned_file_is_drawn_from_end_to_end(tmp_path):
     rows = [{"text": "some text", "summary": str(number)} for number in range(12)]
-    file = PairFile(write_rows(tmp_path / "rows.jsonl", rows), skip_bad_rows=False)
+    file = ExampleFile(
+        write_rows(tmp_path / "rows.jsonl", rows), make_config("pointer", "en", None, {}), Reader()
+    )
     file.share = 0.25
-    assert [pair.summary for pair in file] == ["0", "4", "8"]
+    assert [example.references[0] for example in file] == ["0", "4", "8"]
 
 
 def test_a_folder_of_format_version_1_still_opens():
@@ -283,3 +286,28 @@ def test_a_folder_of_format_version_1_still_opens():
     assert str(keygist.headline(text, model=folder)) == "Zorbin sells kites"
     network = build_network(Blueprint.read(folder), {})
     network.load_state_dict({name: torch.tensor(a) for name, a in read_weights(folder).items()})
+
+
+def test_a_checkpoint_of_format_version_1_still_resumes(tmp_path, capsys):
+    """Never make this fixture again: it stands for the runs that users have left unfinished."""
+    shutil.copytree(ROOT / "tests/fixtures/checkpoint-1", tmp_path / "model.training")
+    rows, settings = (
+        write_rows(tmp_path / "rows.jsonl", shop_rows(16, 1)),
+        {"embedding": 4, "hidden": 4},
+    )
+    out = run.train(
+        "pointer", rows, rows, tmp_path / "model", steps=8, settings=settings, threads=1
+    )
+    assert "Resuming at step 5 of 8" in capsys.readouterr().err
+    assert keygist.headline("Mira sold some kites.", model=out).output
+
+
+def test_training_reads_a_pipe_and_parallel_files(tmp_path):
+    rows = shop_rows(20, 1)
+    for field in ("text", "summary"):
+        (tmp_path / field).write_text("\n".join(row[field] for row in rows))
+    arguments = (
+        "train pointer --train - --dev text summary --out m --steps 2 --set hidden=8".split()
+    )
+    done = cli(*arguments, stdin="\n".join(map(json.dumps, rows)), cwd=tmp_path)
+    assert done.returncode == 0 and done.stderr.count("20 pairs") == 2

@@ -1,4 +1,4 @@
-"""Steerable, grounded headlines in Chinese and English."""
+"""Steerable, grounded headlines, summaries and keywords in Chinese and English."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -6,21 +6,41 @@ from typing import TYPE_CHECKING, Any
 from keygist.errors import KeygistError
 
 if TYPE_CHECKING:
+    from keygist.io.reader import read
     from keygist.jobs.evaluate import evaluate
     from keygist.jobs.headline import headline
-    from keygist.jobs.models import load
+    from keygist.jobs.keywords import keywords
+    from keygist.jobs.summarize import summarize
     from keygist.metrics.report import score
-    from keygist.result import Result, Span
+    from keygist.result import Keyword, Result, Span
+    from keygist.runtime.loading import load
     from keygist.runtime.model import Model
 
-__version__ = "0.1.0"
-__all__ = ["KeygistError", "Model", "Result", "Span", "evaluate", "headline", "load", "score"]
+__version__ = "0.2.0"
+__all__ = [
+    "KeygistError",
+    "Keyword",
+    "Model",
+    "Result",
+    "Span",
+    "evaluate",
+    "headline",
+    "keywords",
+    "load",
+    "read",
+    "score",
+    "summarize",
+]
 
 # Imported on first use, so that each command pays only for what it runs.
 _HOMES = {
     "evaluate": "jobs.evaluate",
     "headline": "jobs.headline",
-    "load": "jobs.models",
+    "summarize": "jobs.summarize",
+    "keywords": "jobs.keywords",
+    "read": "io.reader",
+    "Keyword": "result",
+    "load": "runtime.loading",
     "score": "metrics.report",
     "Result": "result",
     "Span": "result",

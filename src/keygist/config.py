@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 FORMAT_VERSION = 1
 
@@ -13,6 +13,23 @@ Amount = Annotated[float, Meta(ge=0, le=1000)]
 Style = Literal["auto", "news", "paper"]
 STYLES: tuple[Style, ...] = ("auto", "news", "paper")
 CLOSENESS_LEVELS = 4
+PAPER_WORDS = 200  # the length of an oracle's summary, and of `global-local`'s as published
+FORMATS = (
+    "text",
+    "html",
+    "pdf",
+    "docx",
+    "lines",
+    "jsonl",
+    "json",
+    "csv",
+    "xlsx",
+    "parquet",
+    "lcsts",
+)
+
+# The architectures that score parts of a document, and the job of each. All others write text.
+SCORERS = {"global-local": "summarize", "extractive": "summarize", "ranker": "keywords"}
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
@@ -22,6 +39,8 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
 class TextSettings(Settings, frozen=True):
     unit: Literal["character", "word", "subword"] = "character"
     window: Annotated[int, Meta(ge=8, le=4096)] = 160  # source tokens read
+    # Read a long text's best sentences, not its opening. With None, `train` tries both on dev.
+    condense: bool | None = None
     max_output: Annotated[int, Meta(ge=1, le=1024)] = 60  # tokens written
     vocabulary: Annotated[int, Meta(ge=8)] = 6000  # tokens that can be written without copying
     source_vocabulary: Count = 20000  # tokens with an embedding, those above included
@@ -36,6 +55,9 @@ class NetworkSettings(Settings, frozen=True):
     coverage: bool = False
     dropout: Share = 0.1
     word_buckets: Count = 16384  # rows of `guided`'s table of hashed words and endings
+    decoder: Literal["concat", "attentive"] = "concat"  # this and the next two: `global-local`
+    context: Literal["both", "local", "global", "none"] = "both"
+    vectors: str = ""  # a file of word vectors in GloVe's format, which then stay fixed
 
 
 class TrainingSettings(Settings, frozen=True):
@@ -52,6 +74,7 @@ class TrainingSettings(Settings, frozen=True):
     weights: Literal["float32", "int8"] = "float32"  # as stored
     output_layer: Literal["int8", "float32"] = "int8"  # its arithmetic in the exported graph
     skip_bad_rows: bool = False
+    unlabelled_rows: bool = False  # a scorer counts the words of rows without a reference
     seed: Annotated[int, Meta(ge=0, lt=2**31)] = 0
 
 
@@ -62,6 +85,7 @@ class SearchSettings(Settings, frozen=True):
     within_source: bool = False  # a very short text gets an output no longer than itself
     min_output: Annotated[int, Meta(ge=0)] = 0  # tokens
     closeness: Annotated[float, Meta(ge=0, le=CLOSENESS_LEVELS)] = 3.5  # see features.controls
+    whole_phrases: Amount = 0.0  # a ranker's leaning to long phrases that stand whole
 
 
 class ModelConfig(Settings, frozen=True):
@@ -72,3 +96,6 @@ class ModelConfig(Settings, frozen=True):
     network: NetworkSettings = NetworkSettings()
     training: TrainingSettings = TrainingSettings()
     search: SearchSettings = SearchSettings()
+
+    def condensing(self, condense: bool | None) -> "ModelConfig":
+        return structs.replace(self, text=structs.replace(self.text, condense=condense))

@@ -1,26 +1,43 @@
 """What a job gives back for one document."""
 
+from bisect import bisect_right
+from itertools import accumulate
 from typing import Any
 
 import msgspec
 
 
-class Span(msgspec.Struct, frozen=True):
+class _Record(msgspec.Struct, frozen=True, omit_defaults=True):
+    def __getitem__(self, name: str) -> Any:
+        """So that code written for the JSON form reads this one too."""
+        return msgspec.structs.asdict(self)[name]
+
+
+class Span(_Record, frozen=True):
     """`output[start:end]` was taken from `source[source_start:source_end]`, in code points."""
 
     start: int
     end: int
     source_start: int
     source_end: int
+    id: Any = None  # of the source, in a summary of several
 
-    def __getitem__(self, name: str) -> int:
-        """So that code written for the JSON form reads this one too."""
-        return msgspec.structs.asdict(self)[name]  # type: ignore[no-any-return]
+
+class Keyword(_Record, frozen=True):
+    """`text` is `source[start:end]`."""
+
+    text: str
+    score: float
+    start: int
+    end: int
+
+    def __str__(self) -> str:
+        return self.text
 
 
 class Result(msgspec.Struct, frozen=True):
     id: Any
-    output: str | None = None  # None when `error` is set
+    output: str | list[Keyword] | None = None  # None when `error` is set
     alternatives: list[str] = []
     spans: list[Span] = []
     unmet: list[str] = []
@@ -30,12 +47,19 @@ class Result(msgspec.Struct, frozen=True):
     error: str | None = None
 
     def __str__(self) -> str:
+        if isinstance(self.output, list):
+            return "; ".join(" ".join(keyword.text.split()) for keyword in self.output)
         return self.output or ""
+
+    def origins(self) -> list[Any]:
+        """Of a summary of several documents: the id of each line's source."""
+        ends = list(accumulate(len(line) + 1 for line in str(self).split("\n")))
+        return list({bisect_right(ends, span.start): span.id for span in self.spans}.values())
 
     def to_dict(self) -> dict[str, Any]:
         """The fields of a `--json` line."""
         if self.error is not None:
             return {"id": self.id, "error": self.error}
-        fields: dict[str, Any] = msgspec.to_builtins(self)
+        fields: dict[str, Any] = msgspec.to_builtins(self, enc_hook=str)
         del fields["error"]
         return fields

@@ -3,7 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-_GENERATION = "focus require avoid sentences words chars style beam raw threads device".split()
+from keygist.config import FORMATS, STYLES
+
+_INPUT = ("encoding", "format", "text_field", "summary_field")
 
 
 def phrase(argument: str) -> str:
@@ -11,8 +13,20 @@ def phrase(argument: str) -> str:
     return argument.encode(errors="surrogateescape").decode()
 
 
-def add_encoding(parser: ArgumentParser) -> None:
-    parser.add_argument("--encoding", metavar="NAME", help="of the input files (default: detected)")
+def add_input(parser: ArgumentParser, text: bool = True) -> None:
+    group = parser.add_argument_group("input")
+    group.add_argument("--encoding", metavar="NAME", help="of the input files (default: detected)")
+    group.add_argument(
+        "--summary-field", type=phrase, metavar="NAME", help="the references' column"
+    )
+    if text:
+        group.add_argument("--text-field", type=phrase, metavar="NAME", help="the texts' column")
+        group.add_argument(
+            "--format",
+            choices=FORMATS,
+            metavar="KIND",
+            help=f"{', '.join(FORMATS)} (default: by the file's ending)",
+        )
 
 
 def add_machine(parser: ArgumentParser) -> None:
@@ -20,31 +34,75 @@ def add_machine(parser: ArgumentParser) -> None:
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
 
 
-def add_generation(parser: ArgumentParser) -> None:
-    guidance = parser.add_argument_group("guidance")
+def add_guidance(parser: ArgumentParser, sentences: bool = True) -> None:
+    group = parser.add_argument_group("guidance")
     for name, meaning in {
         "focus": "what the output should be about",
         "require": "must appear",
         "avoid": "must not appear",
     }.items():
-        guidance.add_argument(
+        group.add_argument(
             f"--{name}",
             action="append",
             type=phrase,
             metavar="PHRASE",
             help=f"{meaning}; repeatable",
         )
-    limits = guidance.add_mutually_exclusive_group()
-    for name in ("sentences", "words", "chars"):
-        limits.add_argument(f"--{name}", type=int, metavar="N", help="upper limit")
-    guidance.add_argument("--style", choices=["auto", "news", "paper"], default="auto")
-    parser.add_argument("--beam", type=int, metavar="N", help="beam width (default: the model's)")
-    parser.add_argument(
-        "--raw", action="store_true", help="no grounding, repeat blocking or <unk> ban"
-    )
-    add_machine(parser)
-    add_encoding(parser)
+    limits = group.add_mutually_exclusive_group()
+    for name in ("sentences", "words", "chars") if sentences else ("words", "chars"):
+        limits.add_argument(
+            f"--{name}",
+            type=int,
+            metavar="N",
+            help="upper limit" if sentences else "in one phrase, at most",
+        )
 
 
-def generation_options(arguments: Namespace) -> dict[str, Any]:
-    return {name: getattr(arguments, name) for name in _GENERATION}
+def add_generation(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("models that write")
+    group.add_argument("--style", choices=STYLES)
+    group.add_argument("--beam", type=int, metavar="N", help="beam width (default: the model's)")
+    group.add_argument("--raw", action="store_true", help="as the papers do, with no safeguards")
+
+
+def add_compress(parser: ArgumentParser) -> None:
+    parser.add_argument("--compress", action="store_true", help="shorten sentences by deletion")
+
+
+def add_keywords(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("keywords")
+    group.add_argument("--top", type=int, metavar="N", help="how many (default: 10)")
+    group.add_argument("--method", choices=["ranker", "textrank"])
+    for name, meaning in {"term": "kept in one piece", "stop": "never part of a keyword"}.items():
+        group.add_argument(
+            f"--{name}",
+            action="append",
+            type=phrase,
+            metavar="PHRASE",
+            help=f"{meaning}; repeatable",
+        )
+        group.add_argument(
+            f"--{name}-file", action="append", metavar="FILE", help="the same, one a line"
+        )
+
+
+def input_options(arguments: Namespace) -> dict[str, Any]:
+    return {name: getattr(arguments, name, None) for name in _INPUT}
+
+
+def job_options(arguments: Namespace) -> dict[str, Any]:
+    """Those that were given, under their Python names."""
+    from keygist.io.reader import Reader
+    from keygist.jobs.options import Options
+
+    given = dict(vars(arguments))
+    for flag, name in {"term": "terms", "stop": "stop"}.items():
+        files = given.get(f"{flag}_file") or ()
+        lines = [row.fields["text"] for file in files for row in Reader(format="lines").rows(file)]
+        given[name] = [*(given.get(flag) or ()), *filter(str.strip, lines)] or None
+    known = Options.__dataclass_fields__
+    return {
+        n: value
+        for n, value in given.items()
+        if n in known and value is not None and value is not False
+    }

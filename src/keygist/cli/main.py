@@ -8,7 +8,7 @@ import time
 from collections.abc import Sequence
 
 from keygist import __version__
-from keygist.cli import headline, scores, train
+from keygist.cli import jobs, scores, train
 from keygist.errors import KeygistError
 
 
@@ -20,12 +20,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     # NumPy does no large products here, and its idle BLAS threads would spin on a core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     parser = argparse.ArgumentParser(
-        prog="keygist", description="Steerable, grounded headlines in Chinese and English."
+        prog="keygist",
+        description="Steerable, grounded headlines, summaries and keywords in Chinese and English.",
     )
     parser.add_argument("--version", action="version", version=f"keygist {__version__}")
     parser.set_defaults(started=time.monotonic())
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (headline, train, scores):
+    for module in (jobs, train, scores):
         module.register(commands)
     arguments, rest = parser.parse_known_args(argv)
     # argparse takes positionals in one run only; files may also follow an option.

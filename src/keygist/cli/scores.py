@@ -4,29 +4,39 @@ import json
 from argparse import Namespace
 from typing import Any
 
-from keygist.cli.arguments import add_encoding, add_generation, generation_options
+from keygist.cli import arguments as shared
 
 
 def register(commands: Any) -> None:
-    evaluate = commands.add_parser("evaluate", help="score a model beside the lead baseline")
+    evaluate = commands.add_parser("evaluate", help="score a model beside a simple baseline")
     evaluate.add_argument("model", metavar="MODEL")
-    evaluate.add_argument("file", metavar="FILE", help=".jsonl with text, and summary or summaries")
-    add_generation(evaluate)
+    evaluate.add_argument(
+        "files", nargs="+", metavar="FILE", help="rows with references; or texts, then references"
+    )
+    for add in (
+        shared.add_guidance,
+        shared.add_generation,
+        shared.add_compress,
+        shared.add_keywords,
+        shared.add_machine,
+        shared.add_input,
+    ):
+        add(evaluate)
     evaluate.set_defaults(run=run_evaluate)
 
     score = commands.add_parser("score", help="ROUGE of outputs against references")
     score.add_argument(
-        "--pred", required=True, metavar="FILE", help="a text a line, or .jsonl with output"
+        "--pred", required=True, metavar="FILE", help="a text a line, or rows with output"
     )
     score.add_argument(
         "--ref",
         required=True,
         action="append",
         metavar="FILE",
-        help="a text a line, or .jsonl with summary or summaries; repeatable",
+        help="a text a line, or rows with summary or summaries; repeatable",
     )
     score.add_argument("--no-stem", action="store_true")
-    add_encoding(score)
+    shared.add_input(score, text=False)
     score.set_defaults(run=run_score)
 
     for parser in (evaluate, score):
@@ -38,10 +48,11 @@ def register(commands: Any) -> None:
 
 
 def run_score(arguments: Namespace) -> int:
+    from keygist.io.reader import Reader
     from keygist.io.scoring import read_pairs
     from keygist.metrics.report import score
 
-    pairs = read_pairs(arguments.pred, arguments.ref, arguments.encoding)
+    pairs = read_pairs(arguments.pred, arguments.ref, Reader(**shared.input_options(arguments)))
     report = score(*pairs, stem=not arguments.no_stem, duc=arguments.duc, seed=arguments.seed)
     print(
         json.dumps(report) if arguments.json else _table(report, {"score (95% interval)": report})
@@ -52,8 +63,8 @@ def run_score(arguments: Namespace) -> int:
 def run_evaluate(arguments: Namespace) -> int:
     from keygist.jobs.evaluate import evaluate
 
-    options = {name: getattr(arguments, name) for name in ("duc", "seed", "encoding")}
-    report = evaluate(arguments.model, arguments.file, **options, **generation_options(arguments))
+    options = shared.job_options(arguments) | shared.input_options(arguments)
+    report = evaluate(file=arguments.files, duc=arguments.duc, seed=arguments.seed, **options)
     columns = {"model (95% interval)": report, report["baseline"]["name"]: report["baseline"]}
     print(json.dumps(report) if arguments.json else _table(report, columns))
     return 0

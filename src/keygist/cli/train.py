@@ -4,18 +4,26 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from keygist.cli.arguments import add_encoding, add_machine
+from keygist.cli.arguments import add_input, add_machine, input_options
 from keygist.errors import KeygistError
 
 
 def register(commands: Any) -> None:
     parser = commands.add_parser("train", help="train a model on your own pairs")
-    parser.add_argument("architecture", metavar="ARCH", help="guided, pointer or seq2seq")
     parser.add_argument(
-        "--train", required=True, metavar="FILE", help=".jsonl with text and summary"
+        "architecture",
+        metavar="ARCH",
+        help="guided, pointer, seq2seq, extractive, global-local or ranker",
     )
     parser.add_argument(
-        "--dev", required=True, metavar="FILE", help="rows that choose the best step"
+        "--train",
+        required=True,
+        nargs="+",
+        metavar="FILE",
+        help="rows with text and summary; or texts, then summaries",
+    )
+    parser.add_argument(
+        "--dev", required=True, nargs="+", metavar="FILE", help="rows that choose the best step"
     )
     parser.add_argument("--out", required=True, metavar="DIR", help="the model folder to write")
     budget = parser.add_mutually_exclusive_group()
@@ -33,7 +41,7 @@ def register(commands: Any) -> None:
         "--overwrite", action="store_true", help="replace a model or an unfinished run"
     )
     add_machine(parser)
-    add_encoding(parser)
+    add_input(parser)
     parser.set_defaults(run=run)
 
 
@@ -47,13 +55,14 @@ def run(arguments: Namespace) -> int:
         ) from error
 
     seed = [] if arguments.seed is None else [f"seed={arguments.seed}"]
-    names = "minutes steps start_from overwrite threads device encoding started".split()
+    names = "minutes steps start_from overwrite threads device started".split()
     train(
         arguments.architecture,
         arguments.train,
         arguments.dev,
         arguments.out,
         settings=read_overrides(arguments.config, [*arguments.set, *seed]),
+        **input_options(arguments),
         **{name: getattr(arguments, name) for name in names},
     )
     return 0

@@ -24,7 +24,7 @@ _SIZES = {"tag": len(_TAGS), "place": 4, "count": 10, "sentence": 8, "position":
 _OFFSETS = np.cumsum([0, *_SIZES.values()])
 _LARGEST = np.diff(_OFFSETS) - 1
 
-TRAIT_IDS = int(_OFFSETS[-1])
+TAG_COUNT, TRAIT_IDS = len(_TAGS), int(_OFFSETS[-1])
 COLUMNS = 1 + len(_SIZES)  # a word hash, then the traits as ids into one table
 
 
@@ -73,10 +73,14 @@ def sentence_starts(text: str, tokens: Sequence[Token]) -> list[int]:
 
 @lru_cache(maxsize=1 << 16)
 def _word_traits(written: str, folded: str, tag: str) -> tuple[int, int]:
-    if tag == SPACED:
-        # An English word has an embedding of its own; its ending hints at its part of speech.
-        folded, tag = folded[-3:], _shape(written)
-    return zlib.crc32(folded.encode()) >> 1, _TAG_IDS.get(tag, 0)
+    # An English word has an embedding of its own; its ending hints at its part of speech.
+    hashed = folded[-3:] if tag == SPACED else folded
+    return zlib.crc32(hashed.encode()) >> 1, tag_id(written, tag)
+
+
+def tag_id(written: str, tag: str) -> int:
+    """A Chinese word's part of speech, or another word's shape."""
+    return _TAG_IDS.get(_shape(written) if tag == SPACED else tag, 0)
 
 
 def _shape(written: str) -> str:

@@ -7,8 +7,10 @@ from typing import Any, TypeVar
 from keygist.errors import KeygistError
 from keygist.io.files import MAX_DOCUMENT_CHARS
 from keygist.io.rows import Row
+from keygist.text.document import Document, joined
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_LONGEST_TITLE = 1000
 T = TypeVar("T")
 
 
@@ -22,17 +24,44 @@ def located(row: Row, read: Callable[[Mapping[str, Any]], T]) -> T:
         raise KeygistError(f"{row.place}: {error}" if row.place else str(error)) from None
 
 
-def source_text(fields: Mapping[str, Any]) -> str:
-    """`text`, or else the texts of `sections` with a blank line between them."""
-    text, sections = fields.get("text"), fields.get("sections")
-    if text is None and sections is not None:
-        if not isinstance(sections, list) or not all(
-            isinstance(section, Mapping) and isinstance(section.get("text"), str)
-            for section in sections
-        ):
-            raise KeygistError("`sections` must be a list of objects that each have a `text`")
-        fields = {"text": "\n\n".join(section["text"] for section in sections)}
-    return text_field(fields, "text")
+def source_document(fields: Mapping[str, Any]) -> Document:
+    """`text`, or else the texts of `sections` with a blank line between them; and `title`."""
+    title = fields.get("title")
+    title = _SURROGATE.sub("", title[:_LONGEST_TITLE]) if isinstance(title, str) else ""
+    if fields.get("text") is not None or fields.get("sections") is None:
+        return Document(text_field(fields, "text"), title)
+    sections = list_field(fields, "sections")
+    if not all(
+        isinstance(each, Mapping) and isinstance(each.get("text"), str) for each in sections
+    ):
+        raise KeygistError("`sections` must be a list of objects that each have a `text`")
+    headings = (str(each.get("heading") or "")[:_LONGEST_TITLE] for each in sections)
+    document = joined(
+        [(_SURROGATE.sub("", h), each["text"]) for h, each in zip(headings, sections, strict=True)],
+        title,
+    )
+    text_field({"text": document.text}, "text")
+    return document
+
+
+def list_field(fields: Mapping[str, Any], name: str) -> list[Any]:
+    value = fields.get(name)
+    if not isinstance(value, list | tuple):
+        raise KeygistError(f"`{name}` must be a list, not {type(value).__name__}")
+    return list(value)
+
+
+def gold_keywords(fields: Mapping[str, Any]) -> list[str]:
+    """A list, or a string with semicolons or else commas between them."""
+    value = fields.get("keywords")
+    if not isinstance(value, list | tuple):
+        value = text_field(fields, "keywords")
+        value = re.split("[;；|\n]" if re.search("[;；|\n]", value) else "[,，、]", value)
+    if not all(isinstance(item, str) for item in value):
+        raise KeygistError("`keywords` must be a list of strings")
+    if not (keywords := [item.strip() for item in value if item.strip()]):
+        raise KeygistError("`keywords` is empty")
+    return keywords
 
 
 def text_field(fields: Mapping[str, Any], name: str) -> str:

@@ -1,49 +1,101 @@
-"""Results to lines, and lines to a file."""
+"""Results to standard output or a file."""
 
 import json
 import os
 import shutil
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from keygist.errors import KeygistError
+from keygist.io.files import COMPRESSORS, file_suffix
+from keygist.io.rows import field_name
+from keygist.io.spreadsheets import Table, json_value, write_csv, write_xlsx
 from keygist.result import Result
 
+Write = Callable[[Result, Mapping[str, Any]], object]  # a result, and its row's own columns
 
-def format_result(result: Result, as_json: bool) -> str:
-    """As plain text a failed row is an empty line, so that line numbers still match."""
-    if as_json:
-        return json.dumps(result.to_dict(), ensure_ascii=False) + "\n"
-    return "\n".join([str(result), *result.alternatives]) + "\n"
+_UNWRITTEN = (".parquet", ".xls", ".xlsm", ".ods", ".pdf", ".doc", ".docx")
 
 
 @contextmanager
-def open_output(name: str | None, inputs: Sequence[str]) -> Iterator[IO[str]]:
-    """Standard output, or a file that replaces an older one only once it is whole."""
+def open_results(name: str | None, inputs: Sequence[str], as_json: bool) -> Iterator[Write]:
+    """The file's ending picks the format. Files of rows keep the input's columns."""
     if name is None or name == "-":
-        yield sys.stdout
+        yield lambda result, _: sys.stdout.write(_line(result, as_json))
         return
-    path = Path(name)
-    if path.suffix.lower() in (".csv", ".tsv", ".xlsx", ".parquet", ".gz", ".bz2", ".xz"):
-        raise KeygistError(f"{name}: {path.suffix} files are not written; use .jsonl or .txt")
+    suffix = file_suffix(name)
+    if suffix in _UNWRITTEN:
+        raise KeygistError(f"{name}: {suffix} files are not written; use .jsonl, .csv or .xlsx")
+    opener = COMPRESSORS.get(Path(name).suffix.lower(), open)
+    with _replacing(Path(name), inputs) as path, opener(path, "wb") as file:
+        if suffix in (".csv", ".tsv", ".xlsx"):
+            with Table() as table:
+                yield lambda result, columns: table.add(*_beside(result, columns))
+                write_xlsx(table, file) if suffix == ".xlsx" else write_csv(table, file, suffix)
+        elif suffix in (".jsonl", ".ndjson") or (suffix == ".json" and as_json):
+            yield lambda result, columns: _put(file, _merged(result, columns) + "\n")
+        elif suffix == ".json":
+            marks = iter(["[\n"])
+            yield lambda result, columns: _put(file, next(marks, ",\n") + _merged(result, columns))
+            _put(file, next(marks, "") + "\n]\n")
+        else:
+            yield lambda result, _: _put(file, _line(result, as_json))
+
+
+def _line(result: Result, as_json: bool) -> str:
+    """As plain text each output is one line, a failed row's empty, so that line numbers match."""
+    if as_json:
+        return _json(result.to_dict()) + "\n"
+    if isinstance(result.output, str) and result.spans and result.spans[0].id is not None:
+        lines = result.output.split("\n")
+        return "".join(f"{a} [{b}]\n" for a, b in zip(lines, result.origins(), strict=True))
+    return "".join(text.replace("\n", " ") + "\n" for text in [str(result), *result.alternatives])
+
+
+def _beside(result: Result, columns: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The input's columns, renamed where a result has a field of the name; and those fields."""
+    fields = result.to_dict()
+    kept: dict[str, Any] = {}
+    for key, value in columns.items():
+        while field_name(key) in (*Result.__struct_fields__[1:], *kept.keys() & {key}):
+            key = f"input_{key}"
+        kept[key] = value
+    return kept, fields
+
+
+def _merged(result: Result, columns: Mapping[str, Any]) -> str:
+    kept, fields = _beside(result, columns)
+    return _json({"id": None} | kept | fields)
+
+
+def _json(fields: Mapping[str, Any]) -> str:
+    return json.dumps(json_value(fields), ensure_ascii=False)
+
+
+def _put(file: IO[bytes], text: str) -> None:
+    file.write(text.encode(errors="backslashreplace"))
+
+
+@contextmanager
+def _replacing(path: Path, inputs: Sequence[str]) -> Iterator[Path]:
+    """Where to write, so that an older file is replaced only once the new one is whole."""
     if path.exists() and any(os.path.exists(source) and path.samefile(source) for source in inputs):
-        raise KeygistError(f"{name} is also an input: choose another -o")
+        raise KeygistError(f"{path} is also an input: choose another -o")
     if not path.parent.is_dir():
-        raise KeygistError(f"{name}: there is no folder {path.parent}")
+        raise KeygistError(f"{path}: there is no folder {path.parent}")
     if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
-        with path.open("w", encoding="utf-8", errors="backslashreplace") as stream:
-            yield stream
+        yield path
         return
     path = path.resolve()
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
-        with partial.open("w", encoding="utf-8", errors="backslashreplace") as stream:
-            if path.exists():
-                shutil.copymode(path, partial)
-            yield stream
+        partial.touch()
+        if path.exists():
+            shutil.copymode(path, partial)
+        yield partial
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

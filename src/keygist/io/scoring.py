@@ -1,25 +1,25 @@
 """The files that `keygist score` reads: a text a line, or rows."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from keygist.errors import KeygistError
 from keygist.io.fields import located, references, text_field
-from keygist.io.files import iter_lines, open_text
-from keygist.io.rows import holds_rows, read_rows
+from keygist.io.reader import Reader, holds_rows
 
 Texts = list[tuple[Any, list[str]]]  # a row's own id, or None, and its texts
 
 
 def read_pairs(
-    prediction_file: str, reference_files: Sequence[str], encoding: str | None = None
+    prediction_file: str, reference_files: Sequence[str], reader: Reader
 ) -> tuple[list[str], list[list[str]]]:
     """Paired by id where both sides have the same ids, and otherwise in order."""
-    predictions = _read(prediction_file, _output, encoding)
+    predictions = _read(prediction_file, _output, Reader(reader.encoding, needs=("output",)))
     ids = [repr(key) for key, _ in predictions]
     groups: list[list[str]] = [[] for _ in predictions]
     for path in reference_files:
-        found = _read(path, references, encoding)
+        found = _read(path, references, replace(reader, needs=("summary", "summaries")))
         if len(found) != len(predictions):
             raise KeygistError(
                 f"{prediction_file} has {len(predictions)} texts but {path} has {len(found)}"
@@ -33,13 +33,12 @@ def read_pairs(
 
 def _output(fields: Mapping[str, Any]) -> list[str]:
     """A row that failed scores nothing, and stays in the mean."""
-    return ["" if "error" in fields and not fields.get("output") else text_field(fields, "output")]
+    return [
+        "" if fields.get("error") and not fields.get("output") else text_field(fields, "output")
+    ]
 
 
-def _read(
-    path: str, texts: Callable[[Mapping[str, Any]], list[str]], encoding: str | None
-) -> Texts:
+def _read(path: str, texts: Callable[[Mapping[str, Any]], list[str]], reader: Reader) -> Texts:
     if holds_rows(path):
-        return [(row.fields.get("id"), located(row, texts)) for row in read_rows(path, encoding)]
-    with open_text(path, encoding) as stream:
-        return [(None, [line.rstrip("\r\n")]) for line in iter_lines(stream, path)]
+        return [(row.fields.get("id"), located(row, texts)) for row in reader.rows(path)]
+    return [(None, [row.fields["text"]]) for row in replace(reader, format="lines").rows(path)]

@@ -1,17 +1,24 @@
-"""A model's scores on a file, beside the lead baseline's."""
+"""A model's scores on a file, beside a simple baseline's."""
 
-import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from itertools import accumulate, takewhile, tee
 from typing import Any
 
 from keygist.errors import KeygistError
-from keygist.io.fields import located, references, source_text
-from keygist.io.rows import Row, read_rows
-from keygist.jobs.headline import headline_rows
-from keygist.jobs.models import ModelLike
-from keygist.jobs.options import make_options
+from keygist.io.fields import gold_keywords, located, references, source_document
+from keygist.io.reader import Reader, Source, source_paths
+from keygist.io.rows import Row
+from keygist.jobs import headline, keywords, summarize
+from keygist.jobs.batching import Job
+from keygist.jobs.options import Options, make_options
+from keygist.metrics.keywords import score_keywords
 from keygist.metrics.report import score
-from keygist.text.script import detect_language
+from keygist.result import Result
+from keygist.runtime.loading import ModelLike, load
+from keygist.search.limits import Limit
+from keygist.text.script import detect_language, fold
+from keygist.text.sentences import split_sentences
 
 _LEAD_LENGTHS = {"zh": (20, 30, 60), "en": (10, 15, 20)}  # characters; words
 _OPENING = 1000
@@ -19,51 +26,97 @@ _OPENING = 1000
 
 def evaluate(
     model: ModelLike,
-    file: str | os.PathLike[str],
+    file: Source,
     *,
     duc: bool = False,
     seed: int = 0,
     encoding: str | None = None,
+    format: str | None = None,
+    text_field: str | None = None,
+    summary_field: str | None = None,
     **options: Any,
 ) -> dict[str, Any]:
-    """The fields of `score`, the share of rows that fell back, and the same for `baseline`.
+    """The fields of `score`, or a ranker's F1, and the same for `baseline`.
 
-    The baseline is each text's opening, at the best of three lengths. `options` are `headline`'s.
+    `options` are those of the model's job. `file` may be a pair: texts, and their references.
     """
-    openings: list[str] = []
-    groups: list[list[str]] = []
+    loaded = load(model)
+    job = loaded.jobs[0]
+    chosen = make_options(job, {"model": loaded, **options})
+    if chosen.together:
+        raise KeygistError("`together` cannot be evaluated: each row has its own reference")
+    reader = Reader(encoding, format, text_field, summary_field)
 
-    def rows() -> Iterator[Row]:
-        for row in read_rows(os.fspath(file), encoding):
-            groups.append(located(row, references))
-            openings.append(located(row, source_text)[:_OPENING])
-            yield row
+    def run(
+        work: Job, settings: Options, read: Callable[[Mapping[str, Any]], Any]
+    ) -> list[tuple[Result, Any]]:
+        found = list(_results(work, reader.labelled(file), settings, read))
+        if not found:
+            raise KeygistError(f"{source_paths(file)[0]} has no rows")
+        return found
 
-    outputs, fallbacks = [], 0
-    for result in headline_rows(rows(), make_options({"model": model, **options})):
-        if result.error:
-            raise KeygistError(result.error)
-        outputs.append(str(result))
-        fallbacks += result.fallback
-    if not outputs:
-        raise KeygistError(f"{os.fspath(file)} has no rows")
+    if job == "keywords":
+        plain = replace(chosen, model=None, method="textrank", focus=None)
+        ours, theirs = (
+            _keyword_report(run(keywords.results, each, gold_keywords), chosen.top, seed)
+            for each in (chosen, plain)
+        )
+        return {**ours, "baseline": {"name": "TextRank", **theirs}}
 
-    language = detect_language(" ".join(text[:40] for text in openings[:100]))
+    limit = chosen.guidance().limit or Limit("sentences", 3)
+
+    def read(fields: Mapping[str, Any]) -> tuple[list[str], str]:
+        text = source_document(fields).text
+        return references(fields), text[:_OPENING] if job == "headline" else lead(text, limit)
+
+    results, known = zip(
+        *run(headline.results if job == "headline" else summarize.results, chosen, read),
+        strict=True,
+    )
+    groups, openings = zip(*known, strict=True)
+    leads = _short_leads(openings) if job == "headline" else {f"first {limit}": openings}
     baselines = [
-        {
-            "name": f"first {length} {'characters' if language == 'zh' else 'words'}",
-            **score(
-                [_lead(text, length, language) for text in openings], groups, duc=duc, seed=seed
-            ),
-        }
-        for length in _LEAD_LENGTHS[language]
+        {"name": name, **score(texts, groups, duc=duc, seed=seed)} for name, texts in leads.items()
     ]
     return {
-        **score(outputs, groups, duc=duc, seed=seed),
-        "fallback": round(fallbacks / len(outputs), 4),
+        **score(results, groups, duc=duc, seed=seed),
+        "fallback": round(sum(result.fallback for result in results) / len(results), 4),
         "baseline": max(baselines, key=lambda baseline: baseline["rouge1"]),
     }
 
 
-def _lead(text: str, length: int, language: str) -> str:
-    return " ".join(text[:length].split() if language == "zh" else text.split()[:length])
+def lead(text: str, limit: Limit) -> str:
+    """The first sentences that fit, and at least one."""
+    sentences = [text[start:end] for start, end in split_sentences(text)]
+    sizes = (1 if limit.unit == "sentences" else limit.size(fold(each), ()) for each in sentences)
+    count = sum(1 for _ in takewhile(lambda total: total <= limit.most, accumulate(sizes)))
+    return " ".join(sentences[: max(1, count)])
+
+
+def _results(
+    work: Job, rows: Iterator[Row], options: Options, read: Callable[[Mapping[str, Any]], Any]
+) -> Iterator[tuple[Result, Any]]:
+    """Each row's result beside what `read` takes from it. The first bad row ends the run."""
+    for_job, for_score = tee((row, located(row, read)) for row in rows)
+    for result, (_, known) in zip(
+        work((row for row, _ in for_job), options), for_score, strict=True
+    ):
+        if result.error:
+            raise KeygistError(result.error)
+        yield result, known
+
+
+def _keyword_report(found: list[tuple[Result, Any]], top: int, seed: int) -> dict[str, Any]:
+    outputs = [list(map(str, result.output or ())) for result, _ in found]
+    return score_keywords(outputs, [gold for _, gold in found], top, seed)
+
+
+def _short_leads(openings: tuple[str, ...]) -> dict[str, Any]:
+    chinese = detect_language(" ".join(text[:40] for text in openings[:100])) == "zh"
+    return {
+        f"first {length} {'characters' if chinese else 'words'}": [
+            " ".join(text[:length].split() if chinese else text.split()[:length])
+            for text in openings
+        ]
+        for length in _LEAD_LENGTHS["zh" if chinese else "en"]
+    }

@@ -1,4 +1,4 @@
-"""The options that every generating job takes."""
+"""The options that the jobs take."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from numbers import Integral
 from typing import Any
 
 from keygist.errors import KeygistError
-from keygist.jobs.models import ModelLike
+from keygist.runtime.loading import ModelLike
 from keygist.search.guidance import Guidance
 from keygist.search.limits import Limit
 
@@ -17,6 +17,14 @@ _MOST = {
     "beam": 100,
     "count": 50,
     "threads": 256,
+    "top": 10**4,
+}
+_SHARED = ("model", "focus", "require", "avoid", "words", "chars", "threads", "device")
+_WRITING = (*_SHARED, "sentences", "style", "beam", "count", "raw")
+TAKEN = {
+    "headline": _WRITING,
+    "summarize": (*_WRITING, "compress", "together"),
+    "keywords": (*_SHARED, "top", "method", "terms", "stop"),
 }
 
 
@@ -35,6 +43,12 @@ class Options:
     raw: bool = False
     threads: int | None = None
     device: str = "cpu"
+    compress: bool = False
+    together: bool = False
+    top: int = 10
+    method: str = "ranker"
+    terms: str | Sequence[str] | None = None
+    stop: str | Sequence[str] | None = None
 
     def __post_init__(self) -> None:
         for name, most in _MOST.items():
@@ -43,6 +57,10 @@ class Options:
                 raise KeygistError(
                     f"`{name}` must be a whole number from 1 to {most:,}, not {value!r}"
                 )
+        if self.method not in ("ranker", "textrank"):
+            raise KeygistError(f"`method` is ranker or textrank, not {self.method!r}")
+        if self.method == "textrank" and (self.model or self.focus):
+            raise KeygistError("plain TextRank takes neither a `model` nor a `focus`")
         if self.device != "cpu":
             raise KeygistError(f"this version decodes on `cpu` only, not on {self.device!r}")
 
@@ -55,8 +73,9 @@ class Options:
         return guidance.plus({"focus": self.focus, "require": self.require, "avoid": self.avoid})
 
 
-def make_options(keywords: Mapping[str, Any]) -> Options:
-    known = Options.__dataclass_fields__
+def make_options(job: str, keywords: Mapping[str, Any]) -> Options:
+    """An option that is None takes its default."""
+    known = TAKEN[job]
     if unknown := [name for name in keywords if name not in known]:
         raise KeygistError(f"unknown option `{unknown[0]}`: choose from {', '.join(known)}")
-    return Options(**keywords)
+    return Options(**{name: value for name, value in keywords.items() if value is not None})

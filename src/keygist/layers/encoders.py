@@ -20,14 +20,16 @@ class SequenceDropout(nn.Module):
         return values * nn.functional.dropout(torch.ones_like(values[:, :1]), self.rate)
 
 
-class BiLSTM(nn.Module):
-    """Two padded LSTMs a layer, the second on rows reversed by length: exact, with no packing."""
+class BiRNN(nn.Module):
+    """Two padded RNNs a layer, the second on rows reversed by length: exact, with no packing."""
 
-    def __init__(self, inputs: int, width: int, layers: int) -> None:
+    def __init__(
+        self, inputs: int, width: int, layers: int, cell: type[nn.LSTM | nn.GRU] = nn.LSTM
+    ) -> None:
         super().__init__()
         sizes = [inputs] + [width] * (layers - 1)
-        self.forwards = nn.ModuleList(nn.LSTM(size, width // 2) for size in sizes)
-        self.backwards = nn.ModuleList(nn.LSTM(size, width // 2) for size in sizes)
+        self.forwards = nn.ModuleList(cell(size, width // 2) for size in sizes)
+        self.backwards = nn.ModuleList(cell(size, width // 2) for size in sizes)
 
     def forward(self, inputs: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """inputs [B, n, e], mask [B, n] -> states [B, n, d] and summary [f_n; b_1], [B, d]."""

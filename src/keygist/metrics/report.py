@@ -39,7 +39,6 @@ def score(
         100
         * pair_scores(list(map(str, predictions)), groups, stem=stem, duc=duc)[..., 1 if duc else 2]
     )
-    low, high = _interval(values, seed).round(4).tolist()
     sizes = sorted({len(group) for group in groups})
     settings = {
         "measure": f"recall@{_DUC_BYTES}bytes" if duc else "f1",
@@ -48,13 +47,20 @@ def score(
         "sentences": "newline",
         "refs": f"{sizes[0]}-{sizes[-1]}" if sizes[1:] else sizes[0],
         "multi": "pooled" if duc else "best",
-        "ci": f"95%/{_RESAMPLES}/seed{seed}",
-        "keygist": __version__,
     }
+    return summarise(METRICS, values, settings, seed)
+
+
+def summarise(
+    names: Sequence[str], values: NDArray[np.float64], settings: dict[str, Any], seed: int
+) -> dict[str, Any]:
+    """The report on `values`, [documents, names]."""
+    low, high = _interval(values, seed).round(4).tolist()
+    settings = settings | {"ci": f"95%/{_RESAMPLES}/seed{seed}", "keygist": __version__}
     return {
-        **dict(zip(METRICS, values.mean(0).round(4).tolist(), strict=True)),
-        "intervals": {name: [a, b] for name, a, b in zip(METRICS, low, high, strict=True)},
-        "count": len(groups),
+        **dict(zip(names, values.mean(0).round(4).tolist(), strict=True)),
+        "intervals": {name: [a, b] for name, a, b in zip(names, low, high, strict=True)},
+        "count": len(values),
         "signature": "|".join(f"{name}:{value}" for name, value in settings.items()),
     }
 

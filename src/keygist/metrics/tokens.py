@@ -1,7 +1,7 @@
 """Tokens for scoring: rouge-score's for English, and one for each Han character."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from keygist.text.script import HAN
@@ -21,6 +21,11 @@ def _porter() -> Any:
     return PorterStemmer()
 
 
+@lru_cache(maxsize=1 << 17)
+def porter_stem(word: str) -> str:
+    return str(_porter().stem(word)) if len(word) > 3 and word.isascii() else word
+
+
 class Tokenizer(dict[str, int]):
     """Maps words to ids, equal where their stems are, working each out once."""
 
@@ -30,7 +35,7 @@ class Tokenizer(dict[str, int]):
         self._roots: dict[str, int] = {}
 
     def __missing__(self, word: str) -> int:
-        root = _porter().stem(word) if self._stem and len(word) > 3 and word.isascii() else word
+        root = porter_stem(word) if self._stem else word
         self[word] = self._roots.setdefault(root, len(self._roots))
         return self[word]
 

@@ -1,4 +1,4 @@
-"""What the trainer and the export need of a model that writes text."""
+"""What the trainer and the export need of a network."""
 
 from abc import ABC, abstractmethod
 from typing import ClassVar
@@ -7,13 +7,38 @@ import torch
 from torch import Tensor, nn
 
 from keygist.config import NetworkSettings
+from keygist.features.batch import Arrays
 from keygist.features.vocabulary import PAD, START, UNKNOWN, Vocabulary
 from keygist.layers.decoders import Tensors
 from keygist.layers.encoders import SequenceDropout
 from keygist.layers.heads import Prediction, target_log_probs
 
 
-class Generator(nn.Module, ABC):
+class Network(nn.Module, ABC):
+    @abstractmethod
+    def forward(self, batch: Tensors) -> Tensors:
+        """The loss terms, each summed over the batch; "nll" is the main one."""
+
+    @abstractmethod
+    def units(self, batch: Arrays) -> int:
+        """What the batch's losses are divided by."""
+
+    def dev_loss(self, batch: Tensors) -> Tensor:
+        return self(batch)["nll"]
+
+
+class Scorer(Network):
+    """Scores the rows of a document's tables; see features.tables."""
+
+    @abstractmethod
+    def score(self, batch: Tensors) -> Tensors:
+        """Logits, by the name of their table."""
+
+    def units(self, batch: Arrays) -> int:
+        return next(len(column) for name, column in batch.items() if name.startswith("document."))
+
+
+class Generator(Network):
     """One embedding table serves the source, the target and the output layer."""
 
     # The arrays that `encode` reads; see features.batch.
@@ -53,8 +78,10 @@ class Generator(nn.Module, ABC):
         """[V, e]"""
         return self.embedding.weight[: self.writable]
 
-    def forward(self, batch: Tensors) -> dict[str, Tensor]:
-        """The loss terms, each summed over the batch; "nll" is the target's."""
+    def units(self, batch: Arrays) -> int:
+        return int((batch["target"] != PAD).sum())
+
+    def forward(self, batch: Tensors) -> Tensors:
         target = batch["target"]  # [B, T], ending in END
         previous = torch.cat([torch.full_like(target[:, :1], START), target[:, :-1]], 1)
         memory, state = self.encode(batch)

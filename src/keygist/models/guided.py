@@ -15,7 +15,7 @@ from keygist.features.source import TRAIT_IDS
 from keygist.features.vocabulary import Vocabulary
 from keygist.layers.attention import Attention, padding_bias
 from keygist.layers.decoders import LSTMDecoder, Tensors
-from keygist.layers.encoders import BiLSTM
+from keygist.layers.encoders import BiRNN
 from keygist.layers.gates import SelectiveGate
 from keygist.layers.heads import Prediction
 from keygist.layers.trail import SIGNALS, Trail, follow_trail, start_trail
@@ -55,7 +55,7 @@ class Guided(Generator):
         self.hashed_words = _table(settings.word_buckets, _TRAIT_WIDTH, 0.1)
         self.traits = _table(TRAIT_IDS, _TRAIT_WIDTH, 0.4)
         self.focus = nn.Parameter(torch.randn(_TRAIT_WIDTH))
-        self.encoder = BiLSTM(embedding + 2 * _TRAIT_WIDTH, width, settings.encoder_layers)
+        self.encoder = BiRNN(embedding + 2 * _TRAIT_WIDTH, width, settings.encoder_layers)
         self.tagger = nn.Linear(width, 1)
         self.gate = SelectiveGate(width)
         self.source_norm = nn.LayerNorm(width)

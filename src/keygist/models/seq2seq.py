@@ -7,7 +7,7 @@ from keygist.config import NetworkSettings
 from keygist.features.vocabulary import Vocabulary
 from keygist.layers.attention import Attention, coverage_loss, padding_bias
 from keygist.layers.decoders import LSTMDecoder, Tensors
-from keygist.layers.encoders import BiLSTM
+from keygist.layers.encoders import BiRNN
 from keygist.layers.heads import Prediction
 from keygist.models.base import Generator, real
 
@@ -17,7 +17,7 @@ class Seq2Seq(Generator):
         super().__init__(settings, vocabulary)
         embedding, width = settings.embedding, settings.hidden
         self.input_scale = embedding**0.5
-        self.encoder = BiLSTM(embedding, width, settings.encoder_layers)
+        self.encoder = BiRNN(embedding, width, settings.encoder_layers)
         self.decoder = LSTMDecoder(embedding, width)
         self.attention = Attention(settings.attention, width, width)
         self.output = nn.Linear(2 * width, embedding)

@@ -21,7 +21,7 @@ CONFIG, VOCABULARY, SUBWORDS = "config.json", "vocabulary.json", "subwords.model
 WEIGHTS, ENCODER, STEP, CARD = "weights.safetensors", "encoder.onnx", "step.onnx", "README.md"
 BUNDLED = Path(__file__).parent.parent / "bundled"
 
-_SCALE = ".scale"
+_SCALE, _COUNTS = ".scale", ".counts"
 T = TypeVar("T")
 
 
@@ -90,20 +90,23 @@ def read_json(path: Path, kind: type[T]) -> T:
 
 
 def read_weights(folder: Path) -> Arrays:
-    """The weights as PyTorch had them; int8 matrices come back as floats."""
+    """The weights as PyTorch had them; int8 matrices and 16-bit counts come back as floats."""
     with reading(folder / WEIGHTS):
         stored: dict[str, Any] = safetensors.numpy.load_file(folder / WEIGHTS)
-    return {
-        name: array * stored[name + _SCALE] if name + _SCALE in stored else array
-        for name, array in stored.items()
-        if not name.endswith(_SCALE)
-    }
+    for name in [name for name in stored if name.endswith((_SCALE, _COUNTS))]:
+        if name.endswith(_SCALE):
+            stored[name.removesuffix(_SCALE)] = stored[name.removesuffix(_SCALE)] * stored.pop(name)
+        else:
+            stored[name] = stored[name].astype(np.float32, copy=False)
+    return stored
 
 
 def write_weights(folder: Path, weights: Arrays, int8: bool) -> None:
     stored = dict(weights)
     for name, array in weights.items():
-        if int8 and array.ndim == 2:
+        if int8 and name.endswith(_COUNTS):  # these must stay exact
+            stored[name] = array.astype(np.uint16) if array.max() < 1 << 16 else array
+        elif int8 and array.ndim == 2:
             scale = np.abs(array).max(axis=1, keepdims=True).clip(min=1e-12) / 127  # one a row
             stored[name], stored[name + _SCALE] = np.rint(array / scale).astype(np.int8), scale
     (folder / WEIGHTS).write_bytes(safetensors.numpy.save(stored))

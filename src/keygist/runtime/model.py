@@ -1,128 +1,15 @@
-"""A loaded model: documents in, results out."""
+"""What every loaded model is."""
 
-import os
-from collections import defaultdict
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple
-
-import msgspec
-
-from keygist.config import STYLES, SearchSettings
-from keygist.features.batch import SOURCE_MULTIPLE, Arrays, source_arrays
-from keygist.features.source import describe_tokens
-from keygist.result import Result
+from keygist.config import SCORERS
 from keygist.runtime.folder import Blueprint
-from keygist.search.batch import beam_search
-from keygist.search.brief import Brief
-from keygist.search.briefing import make_brief
-from keygist.search.draft import Draft
-from keygist.search.guidance import Guidance
-from keygist.search.phrases import comparable
-from keygist.search.protocol import Engine
-from keygist.search.rescue import Outcome, shortened, source_wording
-from keygist.text.words import MARK, find_phrase
-
-_BATCH_HYPOTHESES = 160
-_RETRY_FACTOR = 3  # how much wider the second search is, for a document that the first failed
-
-
-class Request(NamedTuple):
-    id: Any
-    text: str
-    guidance: Guidance
-
-
-class _Job(NamedTuple):
-    request: Request
-    brief: Brief
 
 
 class Model:
     """Made by `keygist.load`. It keeps no state between calls, so threads may share it."""
 
-    def __init__(self, blueprint: Blueprint, engine: Engine) -> None:
-        self.blueprint, self.engine = blueprint, engine
-
-    def generate(
-        self,
-        requests: Sequence[Request],
-        beam: int | None = None,
-        count: int = 1,
-        raw: bool = False,
-        threads: int | None = None,
-    ) -> list[Result]:
-        config, vocabulary, tokenizer = self.blueprint
-        width = max(beam or config.search.beam, count + 1 if count > 1 else 1)
-        settings = msgspec.structs.replace(config.search, beam=width)
-        results: dict[int, Result] = {}
-        # A batch holds one padded length, so that no row's arithmetic depends on another row.
-        by_length: dict[int, list[tuple[int, _Job]]] = defaultdict(list)
-        for index, request in enumerate(requests):
-            brief = make_brief(request.text, request.guidance, config, vocabulary, tokenizer, raw)
-            job, passage = _Job(request, brief), brief.writer.passage
-            if any(word.start < passage.length and word.tag != MARK for word in passage.words):
-                by_length[-(-len(passage.tokens) // SOURCE_MULTIPLE)].append((index, job))
-            else:
-                results[index] = _result(job, [Outcome(Draft())])
-        size = max(1, _BATCH_HYPOTHESES // width)
-        batches = [g[i : i + size] for g in by_length.values() for i in range(0, len(g), size)]
-
-        def run(batch: list[tuple[int, _Job]]) -> None:
-            found = self._search([job for _, job in batch], settings, count)
-            for (index, job), outcomes in zip(batch, found, strict=True):
-                results[index] = _result(job, outcomes)
-
-        # A batch a thread beats splitting these small products: ONNX Runtime releases the GIL.
-        workers = min(len(batches), threads or min(4, os.cpu_count() or 1))
-        if workers > 1:
-            with ThreadPoolExecutor(workers) as pool:
-                list(pool.map(run, batches))
-        else:
-            list(map(run, batches))
-        return [results[index] for index in range(len(requests))]
-
-    def _search(
-        self, jobs: list[_Job], settings: SearchSettings, count: int, retry: bool = True
-    ) -> list[list[Outcome]]:
-        decoding = self.engine.start(self._arrays(jobs))
-        beams = beam_search(decoding, [job.brief for job in jobs], settings, count)
-        found = []
-        for job, beam in zip(jobs, beams, strict=True):
-            outcomes = [Outcome(finished.draft) for finished in beam.finished()]
-            if len(outcomes) < count and retry and job.brief.rules:
-                wider = msgspec.structs.replace(settings, beam=settings.beam * _RETRY_FACTOR)
-                outcomes = self._search([job], wider, count, retry=False)[0]
-            found.append(
-                outcomes or [shortened(beam.overruns, job.brief) or source_wording(job.brief)]
-            )
-        return found
-
-    def _arrays(self, jobs: list[_Job]) -> Arrays:
-        writers = [job.brief.writer for job in jobs]
-        described = "traits" in self.engine.inputs
-        traits = [describe_tokens(w.passage.text, w.passage.tokens) for w in writers if described]
-        return source_arrays(
-            [writer.source_ids for writer in writers],
-            traits,
-            [writer.passage.focus for writer in writers],
-            [STYLES.index(job.request.guidance.style) for job in jobs],
-            [self.blueprint.config.search.closeness] * len(jobs),
+    def __init__(self, blueprint: Blueprint) -> None:
+        self.blueprint = blueprint
+        architecture = blueprint.config.architecture
+        self.jobs = (
+            (SCORERS[architecture],) if architecture in SCORERS else ("headline", "summarize")
         )
-
-
-def _result(job: _Job, outcomes: list[Outcome]) -> Result:
-    request, brief = job
-    texts, spans = zip(*(brief.writer.render(outcome.draft) for outcome in outcomes), strict=True)
-    best, *others = (
-        brief.required.respell(t, o.draft) for t, o in zip(texts, outcomes, strict=True)
-    )
-    written = comparable(outcomes[0].draft.text)
-    unmet = [
-        group[0]
-        for group in request.guidance.require
-        if all(find_phrase(written, comparable(phrase)) < 0 for phrase in group)
-    ]
-    _, cut, fallback = outcomes[0]
-    condensed = brief.writer.passage.condensed
-    return Result(request.id, best, others, spans[0], unmet, condensed, cut, fallback)

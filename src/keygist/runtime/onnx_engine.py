@@ -10,7 +10,7 @@ from keygist.runtime.folder import ENCODER, STEP, read_weights, reading
 from keygist.search.protocol import Bias, Ints, Step
 
 
-class _Graph:
+class Graph:
     def __init__(self, path: Path, weights: Arrays) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # batches run side by side instead
@@ -38,8 +38,8 @@ class OnnxEngine:
 
     def __init__(self, folder: Path, writable: int) -> None:
         weights = read_weights(folder)
-        self._encoder = _Graph(folder / ENCODER, weights)
-        self._step = _Graph(folder / STEP, weights)
+        self._encoder = Graph(folder / ENCODER, weights)
+        self._step = Graph(folder / STEP, weights)
         self._writable = writable
         self.inputs = self._encoder.inputs
 
@@ -49,7 +49,7 @@ class OnnxEngine:
 
 
 class OnnxDecoding:
-    def __init__(self, graph: _Graph, started: Arrays, columns: int) -> None:
+    def __init__(self, graph: Graph, started: Arrays, columns: int) -> None:
         self._graph, self._columns = graph, columns
         self._memory = {name: a for name, a in started.items() if name.startswith("memory.")}
         self._state = {name: a for name, a in started.items() if name.startswith("state.")}

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from keygist.config import STYLES
 from keygist.errors import KeygistError
 from keygist.search.limits import Limit
 from keygist.search.phrases import comparable
+from keygist.text.document import Document
 from keygist.text.words import find_phrase, fold_phrase
 
 MAX_PHRASES = {"focus": 200, "require": 50, "avoid": 1000}
@@ -27,16 +28,25 @@ class Guidance:
         focus, require, avoid = (_listed(fields.get(name), name) for name in MAX_PHRASES)
         if not (focus or require or avoid):
             return self
-        groups = tuple(_phrases(_listed(group, "require"), "require") for group in require)
+        groups = tuple(checked_phrases(group, "require") for group in require)
         if () in groups:
             raise KeygistError("`require` holds an empty list")
         merged = replace(
             self,
-            focus=self.focus + _phrases(focus, "focus"),
-            require=self.require + groups,
-            avoid=self.avoid + _phrases(avoid, "avoid"),
+            focus=tuple(dict.fromkeys(self.focus + checked_phrases(focus, "focus"))),
+            require=tuple(dict.fromkeys(self.require + groups)),
+            avoid=tuple(dict.fromkeys(self.avoid + checked_phrases(avoid, "avoid"))),
         )
         return replace(merged, require=tuple(map(merged._possible, merged.require)))
+
+    def unmet(self, text: str) -> list[str]:
+        """The first member of each required group that `text` does not meet."""
+        written = comparable(text) if self.require else ""
+        return [
+            group[0]
+            for group in self.require
+            if all(find_phrase(written, comparable(phrase)) < 0 for phrase in group)
+        ]
 
     def __post_init__(self) -> None:
         if self.style not in STYLES:
@@ -62,6 +72,13 @@ class Guidance:
         return None
 
 
+class Request(NamedTuple):
+    id: Any
+    document: Document
+    guidance: Guidance
+    condensed: bool = False
+
+
 def _listed(value: Any, name: str) -> list[Any]:
     if value is None or isinstance(value, str):
         return [] if value is None else [value]
@@ -72,7 +89,8 @@ def _listed(value: Any, name: str) -> list[Any]:
     return list(value)
 
 
-def _phrases(values: list[Any], name: str) -> tuple[str, ...]:
+def checked_phrases(given: Any, name: str) -> tuple[str, ...]:
+    values = _listed(given, name)
     for value in values:
         if not isinstance(value, str):
             raise KeygistError(f"`{name}` takes phrases in quotes, not {value!r}")

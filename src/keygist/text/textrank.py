@@ -1,64 +1,52 @@
-"""TextRank keywords (Mihalcea and Tarau 2004)."""
+"""TextRank on words (Mihalcea and Tarau 2004)."""
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from keygist.text.stopwords import is_content
-from keygist.text.words import MARK, SPACED, TERM, Word, split_words
+from keygist.text.stopwords import STOPWORDS
+from keygist.text.words import SPACED, TERM
 
 _DAMPING, _TOLERANCE = 0.85, 1e-4
 _CHINESE_TAGS = ("n", "v", "a", "j", "l", "i", "x")  # nouns, verbs, adjectives and the unlisted
 
 
-class Keyword(NamedTuple):
-    text: str  # as at its first place in the source
-    score: float
-    start: int
-    end: int
-
-
-def textrank(text: str, top: int = 10, window: int = 2, terms: Iterable[str] = ()) -> list[Keyword]:
-    """Best first; ties go to the earlier word. Words are joined if `window` candidates in a row
-    hold both and no punctuation parts them.
-    """
-    nodes: dict[str, int] = {}
-    firsts: list[Word] = []
-    edges: set[tuple[int, int]] = set()
-    clause: list[int] = []
-    for word in split_words(text, terms):
-        if word.tag == MARK:
-            clause = []
-        elif _is_candidate(word):
-            node = nodes.setdefault(word.text, len(nodes))
-            if node == len(firsts):
-                firsts.append(word)
-            clause = [*clause, node][-window:]
-            edges.update((min(node, other), max(node, other)) for other in clause if other != node)
-    scores = rank(len(nodes), sorted(edges))
-    best = sorted(zip(firsts, scores, strict=True), key=lambda item: -round(item[1], 9))[:top]
-    return [
-        Keyword(text[word.start : word.end], score, word.start, word.end) for word, score in best
-    ]
-
-
-def rank(count: int, edges: Sequence[tuple[int, int]]) -> list[float]:
-    """PageRank on an undirected graph, from scores of 1."""
-    pairs = np.array(edges, np.int64).reshape(-1, 2)
-    sources, targets = np.concatenate([pairs, pairs[:, ::-1]]).T
-    shares = 1 / np.bincount(sources, minlength=count)[sources]
-    scores, change = np.ones(count), 1.0
-    while change >= _TOLERANCE:
-        updated = 1 - _DAMPING + _DAMPING * np.bincount(targets, scores[sources] * shares, count)
-        scores, change = updated, np.abs(updated - scores).max(initial=0)
-    return [float(score) for score in scores]
-
-
-def _is_candidate(word: Word) -> bool:
-    if word.tag == TERM:
+def is_vertex(word: str, tag: str) -> bool:
+    if tag == TERM:
         return True
-    open_class = word.tag == SPACED or word.tag.startswith(_CHINESE_TAGS)
-    return (
-        open_class and len(word.text) > 1 and is_content(word) and any(map(str.isalpha, word.text))
-    )
+    open_class = tag == SPACED or tag.startswith(_CHINESE_TAGS)
+    return open_class and len(word) > 1 and word not in STOPWORDS and any(map(str.isalpha, word))
+
+
+def textrank(
+    words: NDArray[np.int64],
+    vertices: NDArray[np.bool_],
+    marks: NDArray[np.bool_],
+    rounds: int = 200,
+) -> NDArray[np.float64]:
+    """A score for each word number in `words`. Two vertices are joined when no mark and no other
+    vertex stands between them.
+    """
+    count = int(words.max()) + 1
+    nodes, clauses = words[vertices], marks.cumsum()[vertices]
+    joined = (clauses[1:] == clauses[:-1]) & (nodes[1:] != nodes[:-1])
+    left, right = nodes[:-1][joined], nodes[1:][joined]
+    edges = np.sort(np.minimum(left, right) * count + np.maximum(left, right))
+    edges = edges[np.diff(edges, prepend=-1) > 0]
+    return rank(count, edges // count, edges % count, rounds)
+
+
+def rank(
+    count: int, left: NDArray[np.int64], right: NDArray[np.int64], rounds: int = 200
+) -> NDArray[np.float64]:
+    """PageRank on an undirected graph, from scores of 1."""
+    sources, targets = np.concatenate([left, right]), np.concatenate([right, left])
+    shares = _DAMPING / np.bincount(sources, minlength=count)[sources]
+    scores: NDArray[Any] = np.ones(count)
+    for done in range(1, rounds + 1):
+        before = scores
+        scores = np.bincount(targets, scores[sources] * shares, count) + (1 - _DAMPING)
+        if done % 8 == 0 and np.abs(scores - before).max() < _TOLERANCE:  # checks cost as much
+            break
+    return scores

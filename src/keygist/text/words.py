@@ -2,13 +2,13 @@
 
 import re
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 
 import Stemmer
 from msgspec import Struct
 
-from keygist.text.script import HAN, LETTER, fold, is_han, is_letter
+from keygist.text.script import HAN, LETTER, fold, has_han, is_letter
 
 SPACED, MARK, TERM = "eng", "mark", "term"
 
@@ -24,6 +24,8 @@ _PIECE = re.compile(
 )
 # Latin, Greek and Cyrillic letters, and digits: LETTER would take milliseconds a phrase to compile.
 _NEIGHBOUR = "[0-9a-zß-öø-ɏ\u0300-\u045f]"
+_PLAIN = re.compile(r"[^\W_]+")
+_ASCII_GAPS = bytes(code if chr(code).isalnum() else 32 for code in range(256))
 
 
 class Word(Struct, frozen=True, gc=False):
@@ -48,6 +50,17 @@ def iter_words(folded: str, start: int = 0, end: int | None = None) -> Iterator[
             yield Word(match[0], match.start(), match.end(), SPACED if kind else MARK)
 
 
+def plain_words(folded: str) -> list[str]:
+    """Runs of letters and digits, and Chinese words: no offsets or marks, and ten times as fast."""
+    if folded.isascii():
+        return folded.encode().translate(_ASCII_GAPS).decode().split()
+    if not has_han(folded):
+        return _PLAIN.findall(folded)
+    import rjieba
+
+    return _PLAIN.findall(" ".join(rjieba.cut(folded)))
+
+
 def is_listed(word: str) -> bool:
     """Whether the Chinese dictionary has the word."""
     import rjieba
@@ -55,23 +68,9 @@ def is_listed(word: str) -> bool:
     return bool(rjieba.has_word(word))
 
 
-def split_words(text: str, terms: Iterable[str] = ()) -> list[Word]:
-    """The words of raw text. Each of the user's `terms` stays in one piece."""
-    folded = fold(text)
-    longest_first = sorted(filter(None, map(fold_phrase, terms)), key=len, reverse=True)
-    words: list[Word] = []
-    position = 0
-    if longest_first:
-        for match in re.finditer("|".join(map(phrase_pattern, longest_first)), folded):
-            words += iter_words(folded, position, match.start())
-            words.append(Word(match.group(), *match.span(), TERM))
-            position = match.end()
-    return [*words, *iter_words(folded, position)]
-
-
 def count_words(folded: str) -> int:
     """Words as a length limit counts them: what spaces part, and each Chinese word."""
-    if folded.isascii() or not any(map(is_han, folded)):
+    if not has_han(folded):
         return len(folded.split())
     return sum(word.tag != MARK and word.text != "'s" for word in iter_words(folded))
 

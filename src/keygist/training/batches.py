@@ -1,6 +1,7 @@
 """Training batches. Each depends on the seed and its step alone, which makes resuming exact."""
 
 from collections.abc import Iterator
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,11 +20,20 @@ _POOL = 100  # batches' worth of rows that are sorted by length together
 _FOCUS_RATE, _BUDGET_RATE, _STYLE_RATE, _CLOSENESS_RATE = 0.3, 0.4, 0.5, 0.8
 
 
+class BatchSource(Protocol):
+    examples: int
+    per_epoch: int
+
+    def for_step(self, step: int) -> Arrays: ...
+
+    def plain(self) -> Iterator[Arrays]: ...
+
+
 class Batches:
     def __init__(self, corpus: Corpus, token_ids: Rows, size: int, seed: int) -> None:
         """`token_ids` maps the lexicon's ids to extended vocabulary ids."""
         self.corpus, self._token_ids, self._size, self._seed = corpus, token_ids, size, seed
-        self.per_epoch = -(-len(corpus) // size)
+        self.examples, self.per_epoch = len(corpus), -(-len(corpus) // size)
         self._closeness = np.sort(corpus.pairs[:, columns.CLOSENESS])
         self._epoch: tuple[int, list[Rows]] = (-1, [])
 

@@ -5,11 +5,9 @@ import time
 from itertools import islice
 from pathlib import Path
 
-from keygist.config import TextSettings
-from keygist.features.tokenizer import Tokenizer
-from keygist.training.batches import Batches
-from keygist.training.corpus import Lexicon, write_corpus
-from keygist.training.pairs import PairFile
+from keygist.config import ModelConfig
+from keygist.training.batches import BatchSource
+from keygist.training.prepare import Files, rehearse
 from keygist.training.trainer import Trainer
 
 # Of the time, for the train and the dev file. Tokenising is several times faster than training,
@@ -20,16 +18,12 @@ _EXPORT_SECONDS = 4.0
 _OVERHEAD = 1.15  # evaluations and checkpoints, on top of the steps themselves
 
 
-def thin_to_fit(
-    deadline: float, files: tuple[PairFile, PairFile], settings: TextSettings, scratch: Path
-) -> None:
+def thin_to_fit(deadline: float, files: Files, config: ModelConfig, scratch: Path) -> None:
     """Sets each file's `share`, so that reading a large corpus leaves time to train on it."""
     sample = list(islice(files[0], _SAMPLE))
     for pairs in (sample[:1], sample):  # the first round loads the dictionaries
         before = time.monotonic()
-        write_corpus(
-            pairs, scratch / "train", Tokenizer("character"), settings, Lexicon(), count=True
-        )
+        rehearse(scratch, pairs, config)
     rate = len(sample) / max(time.monotonic() - before, 1e-6)
     counts = [sum(1 for _ in file) for file in files]
     left = deadline - time.monotonic()
@@ -37,7 +31,7 @@ def thin_to_fit(
         file.share = min(1.0, max(_SAMPLE, share * left * rate) / count)
 
 
-def steps_until(deadline: float, probe: Trainer, train: Batches, dev: Batches) -> int:
+def steps_until(deadline: float, probe: Trainer, train: BatchSource, dev: BatchSource) -> int:
     """Times a few steps of a trainer that is then thrown away."""
     limit = probe.settings.max_epochs * train.per_epoch
     stop = time.monotonic() + min(8.0, (deadline - time.monotonic()) / 20)

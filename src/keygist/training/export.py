@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -12,24 +13,30 @@ import torch
 from torch import Tensor, nn
 
 from keygist import __version__
-from keygist.config import ModelConfig
+from keygist.config import SCORERS, ModelConfig
 from keygist.features.batch import Arrays, source_arrays
+from keygist.features.candidates import find_candidates
+from keygist.features.phrase_tokens import read_tokens
+from keygist.features.sentences import sentence_tables
 from keygist.features.source import COLUMNS
 from keygist.features.vocabulary import UNKNOWN
 from keygist.layers.decoders import Tensors
 from keygist.models import ARCHITECTURES
-from keygist.models.base import Generator
+from keygist.models.base import Generator, Network, Scorer
 from keygist.runtime.folder import CARD, ENCODER, STEP, WEIGHTS, Blueprint, write_weights
+from keygist.text.document import Document
+from keygist.text.outline import outline
+from keygist.text.terms import Terms
 from keygist.training import graphs
 from keygist.training.checkpoint import Progress
 
-Function = Callable[[Generator, Tensors], Tensors]
+Function = Callable[[Any, Tensors], Tensors]
 
 # The sizes of the traced example: B, K, A and n. Axes of these sizes are left free.
 _FREE = (2, 3, 5, 24)
 
 
-def build_network(blueprint: Blueprint, weights: Arrays) -> Generator:
+def build_network(blueprint: Blueprint, weights: Arrays) -> Network:
     """Parts that `weights` lacks, such as coverage added in fine-tuning, start afresh."""
     config = blueprint.config
     network = ARCHITECTURES[config.architecture](config.network, blueprint.vocabulary)
@@ -41,6 +48,24 @@ def export_model(blueprint: Blueprint, weights: Arrays, folder: Path) -> None:
     blueprint.write(folder)
     write_weights(folder, weights, int8=blueprint.config.training.weights == "int8")
     network = build_network(blueprint, weights).eval()
+    if isinstance(network, Scorer):
+        _export_scorer(network, blueprint, folder)
+    elif isinstance(network, Generator):
+        _export_generator(network, blueprint, folder)
+
+
+def _export_scorer(network: Scorer, blueprint: Blueprint, folder: Path) -> None:
+    sample = outline(Document("Night ferries run.\n\nThe tram is late. Buses wait."))
+    if SCORERS[blueprint.config.architecture] == "keywords":
+        found = find_candidates(read_tokens([sample], Terms()), blueprint.vocabulary)
+        arrays = found[0] if found else {}
+    else:
+        arrays = sentence_tables(sample, sample.sentences, blueprint.vocabulary).arrays
+    batch = {name: torch.from_numpy(array) for name, array in arrays.items()}
+    _write_graph(folder / ENCODER, network, type(network).score, batch, lambda axis, _: axis == 0)
+
+
+def _export_generator(network: Generator, blueprint: Blueprint, folder: Path) -> None:
     rows = np.full((2, 24), UNKNOWN)
     arrays = source_arrays(list(rows), list(np.zeros((2, 24, COLUMNS))), list(rows), [0, 0], [0, 0])
     batch = {name: torch.from_numpy(arrays[name]) for name in network.inputs}
@@ -63,14 +88,14 @@ def write_card(
         f"# A keygist `{config.architecture}` model\n\n"
         f"Language `{config.language}`, {origin} by keygist {__version__} on {pairs:,} pairs.\n"
         f"Of {progress.step:,} steps, step {progress.best_step:,} had the best dev loss: "
-        f"{progress.best_loss:.3f} a token.\nThe settings are in `config.json`.\n\n"
-        "    keygist headline FILE --model THIS_FOLDER\n",
+        f"{progress.best_loss:.3f}.\nThe settings are in `config.json`.\n\n"
+        f"    keygist {SCORERS.get(config.architecture, 'headline')} FILE --model THIS_FOLDER\n",
         "utf-8",
     )
 
 
 class _Traced(nn.Module):
-    def __init__(self, network: Generator, function: Function, names: list[str]) -> None:
+    def __init__(self, network: Network, function: Function, names: list[str]) -> None:
         super().__init__()
         self.network, self.function, self.names = network, function, names
 
@@ -80,10 +105,18 @@ class _Traced(nn.Module):
 
 
 @torch.no_grad()
-def _write_graph(path: Path, network: Generator, function: Function, inputs: Tensors) -> Tensors:
+def _write_graph(
+    path: Path,
+    network: Network,
+    function: Function,
+    inputs: Tensors,
+    is_free: Callable[[int, int], bool] = lambda _, size: size in _FREE,
+) -> Tensors:
     outputs = function(network, inputs)
     free_axes = {
-        name: {axis: f"{name}_{axis}" for axis in range(value.dim()) if value.shape[axis] in _FREE}
+        name: {
+            axis: f"{name}_{axis}" for axis, size in enumerate(value.shape) if is_free(axis, size)
+        }
         for name, value in {**inputs, **outputs}.items()
     }
     buffer = io.BytesIO()

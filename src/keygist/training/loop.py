@@ -11,20 +11,25 @@ from rich import progress as bars
 from rich.console import Console
 from torch.utils.tensorboard import SummaryWriter
 
-from keygist.training.batches import Batches
+from keygist.training.batches import BatchSource
 from keygist.training.trainer import Trainer
 
 CHECKPOINT, CURVES = "checkpoint.safetensors", "tensorboard"
 CHECKPOINT_SECONDS = 30.0
 
 
-def evaluation_interval(steps: int, evaluations: int, dev: Batches) -> int:
+def evaluation_interval(steps: int, evaluations: int, dev: BatchSource) -> int:
     """Rare enough that the dev set takes at most a tenth of the time."""
     return min(steps, max(-(-steps // evaluations), 3 * dev.per_epoch))
 
 
 def fit(
-    trainer: Trainer, train: Batches, dev: Batches, steps: int, folder: Path, console: Console
+    trainer: Trainer,
+    train: BatchSource,
+    dev: BatchSource,
+    steps: int,
+    folder: Path,
+    console: Console,
 ) -> None:
     """Train to step `steps`, from the checkpoint in `folder` if it has one."""
     checkpoint = folder / CHECKPOINT

@@ -1,54 +1,78 @@
-"""Training pairs from a file of rows."""
+"""Training examples from files of rows."""
 
 import math
 from collections.abc import Iterator, Mapping
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from keygist.config import STYLES
+from keygist.config import SCORERS, STYLES, ModelConfig, TextSettings
 from keygist.errors import KeygistError
-from keygist.io.fields import located, references, source_text
-from keygist.io.rows import holds_rows, read_rows
+from keygist.io.fields import gold_keywords, located, references, source_document
+from keygist.io.reader import Reader, Source, source_paths
+from keygist.runtime.condensing import condense
+from keygist.search.guidance import Guidance
+from keygist.text.document import Document
+from keygist.text.markup import hide_markup
 from keygist.text.script import fold
 from keygist.training.corpus import Pair
 
 
-class PairFile:
-    """Can be read more than once. A row with several references gives a pair for each."""
+class Example(NamedTuple):
+    document: Document
+    references: list[str]  # summaries, or keywords; none for an unlabelled row
+    style: str
 
-    def __init__(self, path: Path, skip_bad_rows: bool, encoding: str | None = None) -> None:
-        if not holds_rows(path):
-            raise KeygistError(f"{path}: give a .jsonl file of rows with `text` and `summary`")
-        self.path, self._skip_bad_rows, self._encoding = path, skip_bad_rows, encoding
+
+class ExampleFile:
+    """Can be read more than once."""
+
+    def __init__(self, source: Source, config: ModelConfig, reader: Reader) -> None:
+        self._source, self._reader, self._settings = source, reader, config.training
+        self._keywords = SCORERS.get(config.architecture) == "keywords"
+        self.name = " and ".join(source_paths(source))
         self.skipped = 0
         self.share = 1.0  # of the rows that are used, drawn evenly from the whole file
 
-    def __iter__(self) -> Iterator[Pair]:
+    def __iter__(self) -> Iterator[Example]:
         self.skipped = good = 0
         first_fault = ""
-        for row in read_rows(self.path, self._encoding):
+        for row in self._reader.labelled(self._source):
             try:
-                pairs = located(row, _pairs)
+                example = located(row, self._example)
             except KeygistError as error:
-                if not self._skip_bad_rows:
+                if not self._settings.skip_bad_rows:
                     hint = "--set skip_bad_rows=true passes over such rows"
                     raise KeygistError(f"{error}; {hint}") from error
                 self.skipped += 1
                 first_fault = first_fault or f"; {error}"
                 continue
             if math.ceil((good + 1) * self.share) > math.ceil(good * self.share):
-                yield from pairs
+                yield example
             good += 1
         if not good:
-            raise KeygistError(f"{self.path} has no usable rows{first_fault}")
+            raise KeygistError(f"{self.name} has no usable rows{first_fault}")
+
+    def describe(self, count: int) -> str:
+        skipped = f", {self.skipped} bad rows skipped" if self.skipped else ""
+        part = f" ({self.share:.0%} of the file, to fit the time)" if self.share < 1 else ""
+        return f"{self.name}: {count} pairs{part}{skipped}"
+
+    def _example(self, fields: Mapping[str, Any]) -> Example:
+        document = source_document(fields)
+        names = ("keywords",) if self._keywords else ("summary", "summaries")
+        found = []
+        if any(map(fields.get, names)) or not self._settings.unlabelled_rows:
+            found = gold_keywords(fields) if self._keywords else references(fields)
+        for name, value in [("text", document.text), *((names[0], each) for each in found)]:
+            if not any(fold(char).strip() for char in value):
+                raise KeygistError(f"`{name}` is empty")
+        style = fields.get("style")
+        return Example(document, found, style if style in STYLES else "auto")
 
 
-def _pairs(fields: Mapping[str, Any]) -> list[Pair]:
-    text, summaries = source_text(fields), references(fields)
-    for name, value in [("text", text), *(("summary", summary) for summary in summaries)]:
-        if not any(fold(char).strip() for char in value):
-            raise KeygistError(f"`{name}` is empty")
-    style = fields.get("style")
-    return [
-        Pair(text, summary.strip(), style if style in STYLES else "auto") for summary in summaries
-    ]
+def pairs_of(example: Example, settings: TextSettings) -> list[Pair]:
+    """What a generator learns from: a pair for each reference."""
+    document = example.document
+    text = hide_markup(
+        (condense(document, Guidance(), settings) if settings.condense else document).text
+    )
+    return [Pair(text, summary.strip(), example.style) for summary in example.references]

@@ -1,4 +1,4 @@
-"""Raw pairs to a vocabulary and tokenised corpora."""
+"""Raw examples to a vocabulary and the corpora that batches are drawn from."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -6,46 +6,140 @@ from pathlib import Path
 import numpy as np
 from rich.console import Console
 
-from keygist.config import ModelConfig
+from keygist.config import SCORERS, ModelConfig
+from keygist.errors import KeygistError
+from keygist.features.batch import Arrays
+from keygist.features.tables import BUCKETS
 from keygist.features.tokenizer import Tokenizer, learn_subwords
 from keygist.features.vocabulary import ExtendedVocabulary, Vocabulary
-from keygist.runtime.folder import BUNDLED, VOCABULARY, Blueprint, read_json
-from keygist.training.batches import Batches
+from keygist.models.extractive import TOPIC_WORDS
+from keygist.runtime.folder import (
+    BUNDLED,
+    VOCABULARY,
+    Blueprint,
+    read_json,
+    read_weights,
+    write_weights,
+)
+from keygist.training.batches import Batches, BatchSource
 from keygist.training.corpus import Corpus, Lexicon, Pair, write_corpus
-from keygist.training.pairs import PairFile
+from keygist.training.labels import label_phrases, label_sentences
+from keygist.training.pairs import Example, ExampleFile, pairs_of
+from keygist.training.statistics import count_words, read_vectors
+from keygist.training.table_corpus import TableBatches, write_tables
 from keygist.training.vocabulary import choose_vocabulary
+
+Files = tuple[ExampleFile, ExampleFile]
 
 _TOKEN_IDS = "token-ids.npy"
 _SPLITS = ("train", "dev")
 
 
 def prepare(
-    folder: Path,
-    files: tuple[PairFile, PairFile],
-    config: ModelConfig,
-    base: Blueprint | None,
-    console: Console,
+    folder: Path, files: Files, config: ModelConfig, base_folder: Path | None, console: Console
 ) -> None:
-    """Writes the train and dev corpora and the model's blueprint into `folder`."""
-    tokenizer = base.tokenizer if base else _new_tokenizer(files[0], config)
+    """Writes the corpora, the model's blueprint, and any weights that come from counting."""
+    work = _prepare_scorer if config.architecture in SCORERS else _prepare_generator
+    work(folder, files, config, base_folder, console)
+
+
+def open_batches(folder: Path, config: ModelConfig) -> tuple[BatchSource, BatchSource]:
+    size, seed = config.training.batch_size, config.training.seed
+    if config.architecture in SCORERS:
+        return TableBatches(folder / "train", size, seed), TableBatches(folder / "dev", size, seed)
+    token_ids = np.load(folder / _TOKEN_IDS, mmap_mode="r")
+    train, dev = (Batches(Corpus(folder / split), token_ids, size, seed) for split in _SPLITS)
+    return train, dev
+
+
+def rehearse(folder: Path, examples: list[Example], config: ModelConfig) -> None:
+    """The work that `prepare` does for each example, to be timed."""
+    if config.architecture in SCORERS:
+        vocabulary = count_words(_texts(examples), config.text).vocabulary
+        write_tables(_tables(examples, config, vocabulary), folder / "train")
+    else:
+        tokenizer = Tokenizer("character")
+        write_corpus(
+            _pairs(examples, config),
+            folder / "train",
+            tokenizer,
+            config.text,
+            Lexicon(),
+            count=True,
+        )
+
+
+def _prepare_generator(
+    folder: Path, files: Files, config: ModelConfig, base_folder: Path | None, console: Console
+) -> None:
+    base = Blueprint.read(base_folder) if base_folder else None
+    tokenizer = base.tokenizer if base else _new_tokenizer(_pairs(files[0], config), config)
     lexicon = Lexicon()
     for split, file in zip(_SPLITS, files, strict=True):
         count = split == "train" and not base
-        pairs = _announced(file, console)
+        pairs = _pairs(_announced(file, console), config)
         write_corpus(pairs, folder / split, tokenizer, config.text, lexicon, count=count)
-        skipped = f", {file.skipped} bad rows skipped" if file.skipped else ""
-        part = f" ({file.share:.0%} of the file, to fit the time)" if file.share < 1 else ""
-        console.print(f"{file.path}: {len(Corpus(folder / split))} pairs{part}{skipped}")
+        console.print(file.describe(len(Corpus(folder / split))))
     vocabulary = base.vocabulary if base else choose_vocabulary(lexicon, config.text, _english())
     np.save(folder / _TOKEN_IDS, np.array(ExtendedVocabulary(vocabulary).encode(lexicon.ids)))
     Blueprint(config, vocabulary, tokenizer).write(folder)
 
 
-def open_batches(folder: Path, config: ModelConfig) -> tuple[Batches, Batches]:
-    token_ids = np.load(folder / _TOKEN_IDS, mmap_mode="r")
-    size, seed = config.training.batch_size, config.training.seed
-    train, dev = (Batches(Corpus(folder / split), token_ids, size, seed) for split in _SPLITS)
-    return train, dev
+def _prepare_scorer(
+    folder: Path, files: Files, config: ModelConfig, base_folder: Path | None, console: Console
+) -> None:
+    if base_folder:
+        vocabulary, weights = Blueprint.read(base_folder).vocabulary, read_weights(base_folder)
+    else:
+        weights = {}
+        statistics = count_words(_texts(_announced(files[0], console)), config.text)
+        vocabulary = statistics.vocabulary
+        if config.architecture != "global-local":
+            weights["profile"] = statistics.profile()
+        if config.architecture == "extractive":
+            weights["topics"] = statistics.topics(config.network.embedding)[:TOPIC_WORDS]
+        if config.network.vectors:
+            weights["embedding.weight"] = read_vectors(config.network, vocabulary)
+    for split, file in zip(_SPLITS, files, strict=True):
+        count = write_tables(_tables(_announced(file, console), config, vocabulary), folder / split)
+        if not count:
+            raise KeygistError(f"{file.name}: no row has a reference whose words are in its text")
+        console.print(file.describe(count))
+    weights |= _counts(TableBatches(folder / "train", 1, 0).columns, config, weights)
+    write_weights(folder, weights, int8=False)
+    Blueprint(config, vocabulary, Tokenizer(config.text.unit)).write(folder)
+
+
+def _counts(columns: Arrays, config: ModelConfig, before: Arrays) -> Arrays:
+    """The weights that come from the training set's labels. Fine-tuning adds to a history."""
+    if config.architecture == "global-local":
+        labels = columns["sentence.label"]
+        positives = max(1.0, labels.sum(dtype=np.float64))
+        return {"positive_weight": np.array([max(1, len(labels) / positives - 1)], np.float32)}
+    counts = {}
+    for table in (name.split(".")[0] for name in columns if name.endswith(".buckets")):
+        buckets, labels = columns[f"{table}.buckets"], columns[f"{table}.label"]
+        name, sums = f"{table}_history.counts", np.zeros((2, BUCKETS[table]), np.int64)
+        np.add.at(sums[0], buckets, 1)
+        np.add.at(sums[1], buckets[labels > 0], 1)
+        counts[name] = np.ascontiguousarray(sums.T + before.get(name, 0), np.float32)
+    return counts
+
+
+def _tables(
+    examples: Iterable[Example], config: ModelConfig, vocabulary: Vocabulary
+) -> Iterator[Arrays]:
+    label = label_phrases if SCORERS[config.architecture] == "keywords" else label_sentences
+    for document, references, _ in examples:
+        yield from label(document, references, vocabulary) if references else ()
+
+
+def _texts(examples: Iterable[Example]) -> Iterator[str]:
+    return (example.document.text for example in examples)
+
+
+def _pairs(examples: Iterable[Example], config: ModelConfig) -> Iterator[Pair]:
+    return (pair for example in examples for pair in pairs_of(example, config.text))
 
 
 def _new_tokenizer(pairs: Iterable[Pair], config: ModelConfig) -> Tokenizer:
@@ -60,9 +154,9 @@ def _english() -> Vocabulary | None:
     return read_json(path, Vocabulary) if path.exists() else None  # absent while it is being made
 
 
-def _announced(file: PairFile, console: Console) -> Iterator[Pair]:
+def _announced(file: ExampleFile, console: Console) -> Iterator[Example]:
     with console.status("Reading") as status:
-        for number, pair in enumerate(file):
-            if number % 1000 == 0:
-                status.update(f"Reading pair {number:,}")
-            yield pair
+        for number, example in enumerate(file):
+            if number % 100 == 0:
+                status.update(f"Reading row {number:,}")
+            yield example

@@ -5,35 +5,35 @@ import os
 import shutil
 import time
 from collections.abc import Mapping
-from itertools import islice
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import torch
 from rich.console import Console
 
+from keygist.config import SCORERS
 from keygist.errors import KeygistError
-from keygist.models.base import Generator
+from keygist.io.reader import PathLike, Reader, Source, list_files
+from keygist.models.base import Network
 from keygist.runtime.folder import WEIGHTS, Blueprint, locate, read_weights, replacing
-from keygist.text.script import detect_language
 from keygist.training import workspace
 from keygist.training.budget import steps_until, thin_to_fit
 from keygist.training.export import build_network, export_model, write_card
 from keygist.training.loop import CURVES, fit
-from keygist.training.pairs import PairFile
+from keygist.training.pairs import ExampleFile
 from keygist.training.prepare import open_batches, prepare
 from keygist.training.settings import make_config
+from keygist.training.sources import condensing_helps, language_of, rereadable
 from keygist.training.trainer import Trainer
-
-PathLike = str | os.PathLike[str]
 
 DEFAULT_MINUTES = 10.0
 
 
 def train(
     architecture: str,
-    train: PathLike,
-    dev: PathLike,
+    train: Source,
+    dev: Source,
     out: PathLike,
     *,
     minutes: float | None = None,
@@ -44,6 +44,9 @@ def train(
     threads: int | None = None,
     device: str = "cpu",
     encoding: str | None = None,
+    format: str | None = None,
+    text_field: str | None = None,
+    summary_field: str | None = None,
     quiet: bool = False,
     started: float | None = None,
 ) -> Path:
@@ -58,27 +61,34 @@ def train(
     console = Console(stderr=True, quiet=quiet, markup=False, highlight=False, soft_wrap=True)
     base_folder = locate(start_from) if start_from else None
     base = Blueprint.read(base_folder) if base_folder else None
-    sample = islice(PairFile(Path(train), True, encoding), 200)
-    language = detect_language(" ".join(pair.summary[:20] for pair in sample))
-    config = make_config(architecture, language, base.config if base else None, settings or {})
-    skip = config.training.skip_bad_rows
-    files = PairFile(Path(train), skip, encoding), PairFile(Path(dev), skip, encoding)
-    inputs = [file.path for file in files] + ([base_folder / WEIGHTS] if base_folder else [])
-    fingerprint = workspace.fingerprint(inputs, minutes, steps)
+    reader = Reader(encoding, format, text_field, summary_field)
     if threads:
         torch.set_num_threads(threads)
 
-    with workspace.open_workspace(folder) as work, torch.random.fork_rng(devices=[]):
+    with ExitStack() as stack:
+        sources = [stack.enter_context(rereadable(source)) for source in (train, dev)]
+        language = language_of(sources[0], architecture, reader)
+        config = make_config(architecture, language, base.config if base else None, settings or {})
+        files = ExampleFile(sources[0], config, reader), ExampleFile(sources[1], config, reader)
+        inputs = [Path(file) for paths in sources for path in paths for file in list_files(path)]
+        inputs += [base_folder / WEIGHTS] if base_folder else []
+        named = {"format": format, "text": text_field, "summary": summary_field}
+        options = [item for item in named.items() if item[1]]
+        fingerprint = workspace.fingerprint(inputs, minutes, steps, *options)
+        work = stack.enter_context(workspace.open_workspace(folder))
+        stack.enter_context(torch.random.fork_rng(devices=[]))
         plan = workspace.resumable_plan(work, fingerprint, config, overwrite)
         if plan is None:
+            if config.text.condense is None and architecture not in SCORERS:
+                config = config.condensing(condensing_helps(files[1], config.text))
             if not steps:
-                thin_to_fit(deadline, files, config.text, work)
-            prepare(work, files, config, base, console)
+                thin_to_fit(deadline, files, config, work)
+            prepare(work, files, config, base_folder, console)
         blueprint = Blueprint.read(work)
         batches, dev_batches = open_batches(work, config)
 
         def new_trainer() -> Trainer:
-            return Trainer(_first_weights(blueprint, base_folder), config.training, device)
+            return Trainer(_first_weights(blueprint, base_folder, work), config.training, device)
 
         if plan is None:
             plan = workspace.Plan(
@@ -90,7 +100,7 @@ def train(
         workspace.check_output(folder, overwrite)  # a model may have been put there meanwhile
         with replacing(folder, work) as new:
             export_model(blueprint, {name: t.numpy() for name, t in trainer.best.items()}, new)
-            write_card(new, config, len(batches.corpus), trainer.progress, base_folder)
+            write_card(new, config, batches.examples, trainer.progress, base_folder)
             shutil.copytree(work / CURVES, new / CURVES)
     best = trainer.progress
     console.print(f"Saved {os.fspath(out)} (step {best.best_step}, dev loss {best.best_loss:.3f}).")
@@ -109,6 +119,8 @@ def _check_options(
         raise KeygistError(f"device {device!r} is not available here: use cpu")
 
 
-def _first_weights(blueprint: Blueprint, base_folder: Path | None) -> Generator:
+def _first_weights(blueprint: Blueprint, base_folder: Path | None, work: Path) -> Network:
+    """A scorer's are partly counts, which `prepare` has left in `work`."""
+    folder = work if (work / WEIGHTS).exists() else base_folder
     torch.manual_seed(blueprint.config.training.seed)
-    return build_network(blueprint, read_weights(base_folder) if base_folder else {})
+    return build_network(blueprint, read_weights(folder) if folder else {})

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from keygist.config import ModelConfig, TextSettings, TrainingSettings
+from keygist.config import SCORERS, ModelConfig, TextSettings, TrainingSettings
 from keygist.errors import KeygistError
 from keygist.models import ARCHITECTURES
 from keygist.runtime.folder import reading
@@ -16,9 +16,34 @@ from keygist.text.script import Language
 _SECTIONS = ("text", "network", "training", "search")
 # The weights depend on these, so fine-tuning cannot change them.
 _FIXED = {"unit", "vocabulary", "source_vocabulary", "min_count"} | {
-    *("embedding", "hidden", "encoder_layers", "attention", "word_buckets")
+    *(
+        "embedding",
+        "hidden",
+        "encoder_layers",
+        "attention",
+        "word_buckets",
+        "decoder",
+        "context",
+        "vectors",
+    )
 }
 _FINE_TUNING = TrainingSettings(learning_rate=0.001, batch_size=32, max_epochs=6)
+_SCORER = {
+    "unit": "word",
+    "source_vocabulary": 30000,
+    "hidden": 96,
+    "embedding": 64,
+    "learning_rate": 0.005,
+}
+_SCORER |= {"dropout": 0.2, "batch_size": 16, "max_epochs": 20, "precision": "float32"}
+# Where an architecture's defaults differ from the common ones. A paper's are its code's.
+_PRESETS: dict[str, dict[str, Any]] = {
+    "extractive": _SCORER,
+    "ranker": _SCORER,
+    "global-local": _SCORER
+    | {"source_vocabulary": 50000, "embedding": 300, "hidden": 600, "batch_size": 32}
+    | {"dropout": 0.3, "learning_rate": 1e-4, "weight_decay": 1e-5, "max_epochs": 50},
+}
 
 
 def read_overrides(file: Path | None, assignments: Iterable[str]) -> dict[str, Any]:
@@ -54,7 +79,8 @@ def make_config(
         text = TextSettings(window=160 if language == "zh" else 96)
         defaults = ModelConfig(architecture=architecture, language=language, text=text)
     table = msgspec.to_builtins(defaults)
-    for name, value in overrides.items():
+    preset = {} if base else _PRESETS.get(architecture, {})
+    for name, value in [*preset.items(), *overrides.items()]:
         section, key = _resolve(name, table)
         table[section][key] = value
         if key == "coverage" and str(value).lower() == "true":
@@ -83,6 +109,16 @@ def _check(config: ModelConfig, base: ModelConfig | None) -> None:
         raise KeygistError("coverage needs attention=additive")
     if config.architecture == "guided" and config.network.attention != "bilinear":
         raise KeygistError("`guided` has bilinear attention only")
+    if config.network.decoder == "attentive" and config.network.context != "both":
+        raise KeygistError("the attentive decoder weighs two contexts: it needs context=both")
+    if config.network.vectors and config.architecture != "global-local":
+        raise KeygistError("`vectors` is a setting of `global-local` only")
+    if config.architecture not in SCORERS and config.training.unlabelled_rows:
+        raise KeygistError(f"`unlabelled_rows` is for {', '.join(SCORERS)} only")
+    if config.architecture in SCORERS and (
+        config.training.accumulate > 1 or config.text.unit != "word"
+    ):
+        raise KeygistError(f"`{config.architecture}` takes neither `accumulate` nor `unit`")
     if base:
         before, after = msgspec.to_builtins(base), msgspec.to_builtins(config)
         for key in sorted(_FIXED):

@@ -10,17 +10,16 @@ from accelerate.state import AcceleratorState
 from keygist.config import TrainingSettings
 from keygist.errors import KeygistError
 from keygist.features.batch import Arrays
-from keygist.features.vocabulary import PAD
 from keygist.layers.decoders import Tensors
-from keygist.models.base import Generator
-from keygist.training.batches import Batches
+from keygist.models.base import Network
+from keygist.training.batches import BatchSource
 from keygist.training.checkpoint import Progress, load_checkpoint, save_checkpoint
 from keygist.training.machine import has_fast_bf16, keep_freed_memory
 from keygist.training.optimizer import make_optimizer, schedule
 
 
 class Trainer:
-    def __init__(self, model: Generator, settings: TrainingSettings, device: str = "cpu") -> None:
+    def __init__(self, model: Network, settings: TrainingSettings, device: str = "cpu") -> None:
         keep_freed_memory()
         bf16 = settings.precision == "auto" and has_fast_bf16(device)
         # Accelerate keeps its first settings for the whole process unless it is told to forget.
@@ -35,7 +34,7 @@ class Trainer:
         self.best: Tensors = {}
 
     def update(self, batch: Arrays, steps: int) -> dict[str, float]:
-        """Take step `progress.step` of `steps`; returns each loss term a target token."""
+        """Take step `progress.step` of `steps`; returns each loss term a token or document."""
         step = self.progress.step
         torch.manual_seed(self.settings.seed * 1_000_003 + step)
         losses = self.backward(batch, coverage=step >= self.settings.coverage_from * steps)
@@ -54,28 +53,24 @@ class Trainer:
 
     def backward(self, batch: Arrays, coverage: bool = True) -> dict[str, float]:
         self.model.train()
-        tokens = int((batch["target"] != PAD).sum())
-        rows = len(batch["target"])
-        size = -(-rows // self.settings.accumulate)
+        units = self.model.units(batch)
         totals: dict[str, float] = {}
-        for start in range(0, rows, size):
-            terms = self._losses(
-                {name: array[start : start + size] for name, array in batch.items()}
-            )
+        for part in _parts(batch, self.settings.accumulate):
+            terms = self._forward(self._tensors(part))
             counted = [term for name, term in terms.items() if coverage or name != "coverage"]
-            self.accelerator.backward(torch.stack(counted).sum() / tokens)
+            self.accelerator.backward(torch.stack(counted).sum() / units)
             for name, term in terms.items():
-                totals[name] = totals.get(name, 0.0) + term.item() / tokens
+                totals[name] = totals.get(name, 0.0) + term.item() / units
         return totals
 
     @torch.no_grad()
-    def dev_loss(self, batches: Batches) -> float:
+    def dev_loss(self, batches: BatchSource) -> float:
         self.model.eval()
-        loss = tokens = 0.0
+        loss = units = 0.0
         for batch in batches.plain():
-            loss += self._losses(batch)["nll"].item()
-            tokens += int((batch["target"] != PAD).sum())
-        return loss / tokens
+            loss += self.model.dev_loss(self._tensors(batch)).item()
+            units += self.model.units(batch)
+        return loss / units
 
     def keep_if_best(self, loss: float) -> None:
         progress = self.progress
@@ -93,8 +88,16 @@ class Trainer:
     def restore(self, path: Path) -> None:
         self.progress, self.best = load_checkpoint(path, self.model, self.optimizer)
 
-    def _losses(self, batch: Arrays) -> Tensors:
+    def _tensors(self, batch: Arrays) -> Tensors:
         device = self.accelerator.device
-        tensors = {name: torch.from_numpy(array).to(device) for name, array in batch.items()}
-        terms: Tensors = self._forward(tensors)
-        return terms
+        return {name: torch.from_numpy(array).to(device) for name, array in batch.items()}
+
+
+def _parts(batch: Arrays, count: int) -> list[Arrays]:
+    if count == 1:
+        return [batch]
+    rows = len(batch["target"])
+    size = -(-rows // count)
+    return [
+        {n: a[start : start + size] for n, a in batch.items()} for start in range(0, rows, size)
+    ]

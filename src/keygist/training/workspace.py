@@ -77,7 +77,8 @@ def resumable_plan(folder: Path, wanted: str, config: ModelConfig, overwrite: bo
     if (folder / _PLAN).exists():
         plan = model_folder.read_json(folder / _PLAN, Plan)
         model_folder.check_version(plan.format_version, folder)
-        if plan.fingerprint == wanted and model_folder.Blueprint.read(folder).config == config:
+        saved = model_folder.Blueprint.read(folder).config
+        if plan.fingerprint == wanted and config in (saved, saved.condensing(None)):
             return plan
         if (folder / CHECKPOINT).exists() and not overwrite:
             raise KeygistError(

@@ -4,10 +4,12 @@ import os
 from functools import lru_cache
 from pathlib import Path
 
+from keygist.config import SCORERS
 from keygist.errors import KeygistError
 from keygist.runtime.folder import WEIGHTS, Blueprint, locate, reading
 from keygist.runtime.model import Model
 from keygist.runtime.onnx_engine import OnnxEngine
+from keygist.runtime.scoring_model import ScoringModel
 
 ModelLike = Model | str | os.PathLike[str]
 
@@ -24,8 +26,20 @@ def load(model: ModelLike) -> Model:
     return _open(folder, stamps)
 
 
-@lru_cache(maxsize=4)
+def load_for(job: str, model: ModelLike) -> Model:
+    loaded = load(model)
+    if job not in loaded.jobs:
+        architecture = loaded.blueprint.config.architecture
+        raise KeygistError(f"a `{architecture}` model is for `{loaded.jobs[0]}`, not `{job}`")
+    return loaded
+
+
+@lru_cache(maxsize=8)
 def _open(folder: Path, stamps: tuple[int, ...]) -> Model:
     """`stamps` only keys the cache, so that a model trained again is loaded again."""
     blueprint = Blueprint.read(folder)
-    return Model(blueprint, OnnxEngine(folder, blueprint.vocabulary.writable))
+    if blueprint.config.architecture in SCORERS:
+        return ScoringModel(blueprint, folder)
+    from keygist.runtime.writing_model import WritingModel  # the search is slow to import
+
+    return WritingModel(blueprint, OnnxEngine(folder, blueprint.vocabulary.writable))

@@ -1,6 +1,6 @@
 """Write the train and dev files of a bundled headline model.
 
-Usage: python recipes/mix.py zh|en DATA OUT
+Usage: python recipes/mix_headlines.py headline-zh|headline-en DATA OUT
 """
 
 import json
@@ -34,4 +34,4 @@ def main(language: str, data: Path, out: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3]))
+    main(sys.argv[1].removeprefix("headline-"), Path(sys.argv[2]), Path(sys.argv[3]))

@@ -1,0 +1,1 @@
+"""Choosing sentences and phrases of the source, given a scorer's scores."""

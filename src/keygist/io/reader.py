@@ -1,0 +1,217 @@
+"""Files and folders to rows: which format a file has, and which fields hold what."""
+
+import io
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, zip_longest
+from pathlib import Path
+from typing import IO, Any
+
+from keygist.config import FORMATS
+from keygist.errors import KeygistError
+from keygist.io import files
+from keygist.io.fields import located, source_document
+from keygist.io.formats import docx, html, json_rows, lcsts, pdf, tables
+from keygist.io.rows import Row, field_name, make_row
+
+PathLike = str | os.PathLike[str]
+Source = PathLike | Sequence[PathLike]  # rows; or texts, then their references in the same order
+
+_BY_SUFFIX = {f".{name}": name for name in FORMATS if name not in ("text", "lines", "lcsts")}
+_BY_SUFFIX |= {".ndjson": "jsonl", ".tsv": "csv", ".xlsm": "xlsx", ".htm": "html", ".xhtml": "html"}
+_TEXT_SUFFIXES = (".txt", ".text", ".md", ".markdown")
+_SAVE_AS = {".doc": "DOCX", ".rtf": "DOCX", ".odt": "DOCX", ".xls": "XLSX", ".ods": "XLSX"}
+_DOCUMENTS = ("text", "html", "pdf", "docx")
+_OPENINGS = {
+    "lcsts": lcsts.OPENING,
+    "html": re.compile(r"(?i)\s*<(?:!doctype html|html[ >])"),
+    "jsonl": re.compile(r'\s*\{ *"'),  # this and the next on standard input only
+    "json": re.compile(r'\s*(?:\[\s*)?\{\s*"'),
+}
+_ARRAY = re.compile(r'\s*\[\s*\{\s*"')
+_OPENING_CHARS = 1000
+
+
+@dataclass(frozen=True)
+class Reader:
+    encoding: str | None = None
+    format: str | None = None
+    text_field: str | None = None
+    summary_field: str | None = None
+    needs: tuple[str, ...] = ("text", "sections")  # a table's header names one of these
+    expects_rows: bool = False  # so JSON is known by how it begins, as on standard input
+    opened: Callable[[IO[bytes]], None] | None = None  # see files.open_bytes
+
+    def __post_init__(self) -> None:
+        if self.format not in (None, *FORMATS):
+            raise KeygistError(f"`format` is one of {', '.join(FORMATS)}, not {self.format!r}")
+
+    def each(self, paths: Iterable[str]) -> Iterator[Row]:
+        """A file that cannot be read ends in a failed row, and the next file is still read."""
+        for path in paths:
+            try:
+                yield from self.rows(path)
+            except KeygistError as error:
+                yield Row(path, "", {}, str(error))
+
+    def rows(self, path: PathLike) -> Iterator[Row]:
+        for file in list_files(path):
+            empty = True
+            for row in self._file_rows(file):
+                empty = False
+                yield row
+            if empty and file != files.STDIN:
+                raise KeygistError(f"{file}: empty, it has no rows")
+
+    def labelled(self, source: Source) -> Iterator[Row]:
+        """Rows with references. Two files pair line by line, and two folders by file name."""
+        paths = source_paths(source)
+        if len(paths) == 1:
+            yield from replace(self, expects_rows=True).rows(paths[0])
+            return
+        by_name = all(map(os.path.isdir, paths))
+        reader = self if by_name else replace(self, format="lines")
+        for text, reference in zip_longest(*map(reader.rows, paths)):
+            if text is None or reference is None:
+                shorter, longer = paths if text is None else paths[::-1]
+                raise KeygistError(
+                    f"{shorter} ends before {longer}, at {(text or reference).place}"
+                )
+            if by_name and _stem(text.id) != _stem(reference.id):
+                raise KeygistError(f"{text.place} and {reference.place} do not have the same name")
+            summary = located(reference, source_document).text
+            yield text._replace(fields=text.fields | {"summary": summary, "keywords": summary})
+
+    def _file_rows(self, path: str) -> Iterator[Row]:
+        name, suffix = files.file_name(path), files.file_suffix(path)
+        if suffix in _SAVE_AS and not self.format:
+            raise KeygistError(
+                f"{name}: {suffix} files are not read; save it as {_SAVE_AS[suffix]}"
+            )
+        wanted = set(self.needs)
+        for field, column in (("text", self.text_field), ("summary", self.summary_field)):
+            wanted = {field_name(column)} if column and field in wanted else wanted
+        with files.open_bytes(path, self.opened) as raw:
+            head = raw.peek(5)
+            if not head and path != files.STDIN:
+                raise KeygistError(f"{name}: the file is empty")
+            kind = self.format or ("pdf" if head.startswith(b"%PDF-") else _BY_SUFFIX.get(suffix))
+            if kind in files.MAX_BYTES:
+                with files.as_seekable(raw, name, kind) as file:
+                    if kind in _DOCUMENTS:
+                        fields = (
+                            pdf.pdf_fields(file, name) if kind == "pdf" else docx.docx_fields(file)
+                        )
+                        yield _document_row(path, fields)
+                    else:
+                        read = tables.xlsx_rows if kind == "xlsx" else tables.parquet_rows
+                        yield from map(self._renamed, read(file, name, wanted))
+            else:
+                yield from self._text_rows(
+                    files.as_text(raw, name, self.encoding), path, kind, wanted
+                )
+
+    def _text_rows(
+        self, stream: IO[str], path: str, kind: str | None, wanted: set[str]
+    ) -> Iterator[Row]:
+        name, opening = files.file_name(path), stream.read(_OPENING_CHARS)
+        kinds = list(_OPENINGS)[: None if path == files.STDIN or self.expects_rows else 2]
+        kind = kind or next((each for each in kinds if _OPENINGS[each].match(opening)), "text")
+        if kind in _DOCUMENTS:
+            text = opening + stream.read(files.MAX_DOCUMENT_CHARS + 1)
+            files.check_size(len(text), name)
+            yield _document_row(
+                path, html.html_fields(text, name) if kind == "html" else {"text": text}
+            )
+        elif kind == "json" or (kind == "jsonl" and _ARRAY.match(opening)):
+            yield from map(self._renamed, json_rows.json_rows(opening, stream, name, wanted))
+        else:
+            first = io.StringIO(opening + stream.readline(files.MAX_DOCUMENT_CHARS + 1), newline="")
+            lines = chain(files.iter_lines(first, name), files.iter_lines(stream, name))
+            if kind == "lines":
+                for number, line in enumerate(lines, 1):
+                    yield make_row(line.rstrip("\r\n"), number, f"{name}, line {number}")
+            elif kind == "csv":
+                yield from map(self._renamed, tables.csv_rows(lines, name, wanted))
+            else:
+                read = lcsts.lcsts_rows if kind == "lcsts" else json_rows.jsonl_rows
+                yield from map(self._renamed, read(lines, name))
+
+    def _renamed(self, row: Row) -> Row:
+        """The named columns become the usual fields, and are no longer read under their own."""
+        given = {"text": self.text_field, "summary": self.summary_field}
+        named = {field: field_name(column) for field, column in given.items() if column}
+        if row.error or not named:
+            return row
+        fields = {key: value for key, value in row.fields.items() if key not in named.values()}
+        for field, column in named.items():
+            if (value := row.fields.get(column, None)) is None and column not in row.fields:
+                found = ", ".join(map(str, row.columns))
+                return row._replace(error=f"no `{column}` field (fields found: {found})")
+            one, many = (None, value) if isinstance(value, list) else (value, None)
+            if field == "text":
+                fields |= {"text": one, "sections": many}
+            else:
+                fields |= {"summary": one, "summaries": many, "keywords": value}
+        return row._replace(fields=fields)
+
+
+def read(
+    path: PathLike,
+    *,
+    encoding: str | None = None,
+    format: str | None = None,
+    text_field: str | None = None,
+    summary_field: str | None = None,
+) -> Iterator[dict[str, Any]]:
+    """The rows of a file or a folder, one at a time, as the jobs take them."""
+    for row in Reader(encoding, format, text_field, summary_field).rows(path):
+        yield {**located(row, dict), "id": row.id}
+
+
+def list_files(path: PathLike) -> list[str]:
+    """The file itself; or a folder's files of known kinds at any depth, hidden ones aside."""
+    if not os.path.isdir(path):
+        return [os.fspath(path)]
+    found = []
+
+    def refuse(error: OSError) -> None:
+        raise KeygistError(f"{error.filename}: {error.strerror}")
+
+    for folder, inner, names in os.walk(path, onerror=refuse):
+        inner[:] = sorted(name for name in inner if not name.startswith("."))
+        found += [
+            os.path.join(folder, name)
+            for name in sorted(names)
+            if not name.startswith((".", "~$"))
+            and files.file_suffix(name) in (*_BY_SUFFIX, *_TEXT_SUFFIXES, *_SAVE_AS)
+        ]
+    if not found:
+        raise KeygistError(f"{os.fspath(path)}: the folder has no file of a kind that is read")
+    return found
+
+
+def source_paths(source: Source) -> list[str]:
+    paths = [source] if isinstance(source, str | os.PathLike) else list(source)
+    if len(paths) not in (1, 2):
+        raise KeygistError("give one file of rows, or one of texts and one of their references")
+    return [os.fspath(path) for path in paths]
+
+
+def holds_rows(path: PathLike) -> bool:
+    return _BY_SUFFIX.get(files.file_suffix(os.fspath(path)), "text") not in _DOCUMENTS
+
+
+def _document_row(path: str, fields: dict[str, Any]) -> Row:
+    if path == files.STDIN:
+        return Row(1, files.file_name(path), fields)
+    if not (fields.get("sections") or fields["text"].strip()):
+        raise KeygistError(f"{path}: empty, it has no text")
+    return Row(path, path, fields)
+
+
+def _stem(path: object) -> str:
+    name = Path(str(path))
+    return (name.with_suffix("") if name.suffix.lower() in files.COMPRESSORS else name).stem

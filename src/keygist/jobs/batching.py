@@ -1,0 +1,97 @@
+"""What the jobs share: one document or many, a chunk at a time, each by its language's model."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
+
+from keygist.errors import KeygistError
+from keygist.io.fields import located, source_document
+from keygist.io.rows import Row, make_row
+from keygist.jobs.options import Options
+from keygist.result import Result
+from keygist.runtime.loading import load, load_for
+from keygist.runtime.model import Model
+from keygist.search.guidance import Guidance, Request
+from keygist.text.script import detect_language
+
+Document = str | Mapping[str, Any]
+Job = Callable[[Iterable[Row], Options], Iterator[Result]]
+
+# Rows and characters. A generator needs enough rows to fill batches of equal length; a scorer
+# only enough to keep the CPU's cache warm.
+WRITER_CHUNK, SCORER_CHUNK = (512, 8_000_000), (32, 100_000)
+
+
+def call(
+    job: Job, documents: Document | Iterable[Document], options: Options
+) -> Result | list[Result]:
+    """A bad single document raises; in a batch, its result has an `error`."""
+    if hasattr(documents, "columns"):  # iterating over a data frame gives its column names
+        raise KeygistError("pass a data frame's text column, or its rows as dictionaries")
+    if isinstance(documents, Iterable) and not isinstance(documents, str | bytes | Mapping):
+        rows = (make_row(item, n, f"row {n}") for n, item in enumerate(documents, 1))
+        results = list(job(rows, options))
+        if not options.together:
+            return results
+    else:
+        results = list(job([make_row(documents, 1, "")], options))
+    if results[0].error:
+        raise KeygistError(results[0].error)
+    return results[0]
+
+
+def to_request(row: Row, guidance: Guidance) -> Request | Result:
+    try:
+        return Request(row.id, located(row, source_document), located(row, guidance.plus))
+    except KeygistError as error:
+        return Result(row.id, error=str(error))
+
+
+def model_picker(job: str, options: Options) -> Callable[[Request], Model]:
+    """The user's model, or the bundled one for each text's language."""
+    chosen = None if options.model is None else load_for(job, options.model)
+    bundled: dict[str, Model] = {}
+
+    def pick(request: Request) -> Model:
+        if chosen:
+            return chosen
+        language = detect_language(request.document.text)
+        if language not in bundled:
+            bundled[language] = load(f"{'summary' if job == 'summarize' else job}-{language}")
+        return bundled[language]
+
+    return pick
+
+
+def in_chunks(
+    rows: Iterable[Row],
+    options: Options,
+    pick: Callable[[Request], Any],
+    work: Callable[[Any, list[Request]], Iterable[Result]],
+    most: tuple[int, int],
+) -> Iterator[Result]:
+    """Results in input order. `work` is given a model and requests that `pick` sent to it."""
+    guidance = options.guidance()
+    for chunk in _chunks((to_request(row, guidance) for row in rows), *most):
+        groups: dict[Any, dict[int, Request]] = defaultdict(dict)
+        for index, item in enumerate(chunk):
+            if isinstance(item, Request):
+                groups[pick(item)][index] = item
+        for model, group in groups.items():
+            for index, result in zip(group, work(model, list(group.values())), strict=True):
+                chunk[index] = result
+        yield from (item for item in chunk if isinstance(item, Result))
+
+
+def _chunks(
+    items: Iterable[Request | Result], rows: int, chars: int
+) -> Iterator[list[Request | Result]]:
+    chunk: list[Request | Result] = []
+    size = 0
+    for item in items:
+        chunk.append(item)
+        size += len(item.document.text) if isinstance(item, Request) else 0
+        if len(chunk) == rows or size > chars:
+            yield chunk
+            chunk, size = [], 0
+    yield chunk
