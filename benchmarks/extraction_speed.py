@@ -45,7 +45,7 @@ def first_words(text: str, count: int) -> str:
 
 
 def peers(data: Path, papers: str) -> None:
-    """Each text is new to both sides, so no cache is warm for it. Five parts, taken in turn."""
+    """The sides take turns on five parts. A batch meets its texts for the first time."""
     tens = [first_words(papers[start:], 10_000) for start in range(0, 600_000, 100_000)]
     yakes = yake.KeywordExtractor(lan="en", n=3, top=10).extract_keywords
     contests = [

@@ -185,6 +185,8 @@ def test_lcsts_and_parallel_files(tmp_path):
         ("one", "1"),
         ("two", "2"),
     ]
+    with pytest.raises(KeygistError, match="one file of rows"):
+        list(Reader().labelled(["a.jsonl", "b.jsonl"]))
     with pytest.raises(KeygistError, match=r"b\.tgt ends before .*a\.src, line 2"):
         list(Reader().labelled([tmp_path / "a.src", tmp_path / "b.tgt"]))
 

@@ -101,3 +101,9 @@ def test_a_terminal_gets_a_progress_bar_and_a_pipe_does_not(tmp_path, monkeypatc
         shown = os.read(screen, 9999).decode()
     os.close(screen)
     assert "1 documents" in shown and "100%" in shown
+
+
+def test_a_summary_of_several_keeps_its_origins_in_a_table(tmp_path):
+    rows = write_rows(tmp_path / "a.jsonl", [{"text": "Tea is hot."}, {"text": "Ice was sold."}])
+    assert run("summarize", rows, "--together", "-o", tmp_path / "a.csv") == 0
+    assert table(tmp_path / "a.csv")[1] == ["[1, 2]", "Tea is hot. [1]\nIce was sold. [2]"]

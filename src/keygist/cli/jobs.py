@@ -53,7 +53,8 @@ def register(commands: Any) -> None:
 def run(arguments: Namespace) -> int:
     from keygist.cli.progress import progress_bar
     from keygist.io.files import STDIN
-    from keygist.io.reader import Reader, list_files
+    from keygist.io.paths import list_files
+    from keygist.io.reader import Reader
     from keygist.io.results import open_results
     from keygist.jobs.options import make_options
 

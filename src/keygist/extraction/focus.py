@@ -16,8 +16,8 @@ from keygist.text.stopwords import STOPWORDS
 from keygist.text.words import plain_words, stem
 
 _PHRASE = 3.0  # a lone phrase outweighs any other merit; of many, each counts for far less
-_WORDS, _TOPIC, _OTHER_TOPICS = 0.35, 0.5, 0.6
-_FOLLOWS, _SHARES_WORDS, _OPENS = 0.3, 0.2, 0.4
+_WORDS, _TOPIC, _OTHER_TOPICS = 0.12, 0.87, 0.95
+_FOLLOWS, _SHARES_WORDS, _OPENS = 0.32, 0.22, 0.52
 _RELATED = 0.3  # the cosine from which a word is surely on the topic
 
 
@@ -50,7 +50,7 @@ def topic_matches(salience: Salience, phrases: Sequence[str], scorer: Scorer) ->
     wanted = [each for phrase in phrases for each in focus_words(phrase)]
     named = _among(salience, set(map(stem, wanted)))
     if scorer.topics is None:
-        return _WORDS * by_sentence(named)
+        return by_sentence(named)
     vectors = _vectors(scorer.topics, arrays["word.id"])  # [U, width]
     ids = np.array([scorer.vocabulary.ids.get(each, UNKNOWN) for each in wanted], np.int64)
     topic = _unit(_vectors(scorer.topics, ids).sum(0))

@@ -8,11 +8,7 @@ import numpy as np
 from keygist.extraction.compression import compress, cut_to_fit
 from keygist.extraction.excerpt import write_out
 from keygist.extraction.pool import Pool, Source
-from keygist.extraction.selection import (
-    best_sentence,
-    published_selection,
-    select,
-)
+from keygist.extraction.selection import best_sentence, published_selection, select
 from keygist.result import Result, Span
 from keygist.search.guidance import Guidance
 from keygist.search.limits import Limit

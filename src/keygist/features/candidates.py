@@ -38,8 +38,12 @@ class Occurrences(NamedTuple):
         return self.starts[self.bounds[:-1]], self.ends[self.bounds[:-1]]
 
     @property
+    def counts(self) -> Ints:
+        return self.bounds[1:] - self.bounds[:-1]
+
+    @property
     def phrases(self) -> Ints:
-        return np.repeat(np.arange(len(self.bounds) - 1), np.diff(self.bounds))
+        return np.arange(len(self.bounds) - 1).repeat(self.counts)
 
     def members(self) -> tuple[Ints, Ints]:
         """The occurrence and the token of each."""
@@ -51,7 +55,7 @@ class Occurrences(NamedTuple):
 def find_candidates(tokens: Tokens, vocabulary: Vocabulary) -> tuple[Arrays, Occurrences] | None:
     """None when no text has a phrase to offer."""
     found, keys = _occurrences(tokens)
-    counts, (start, end) = np.diff(found.bounds), found.firsts
+    counts, (start, end) = found.counts, found.firsts
     wanted = tokens.position[found.starts[found.bounds[1:] - 1]] >= 0
     if not wanted.any():
         return None
@@ -95,7 +99,7 @@ def find_candidates(tokens: Tokens, vocabulary: Vocabulary) -> tuple[Arrays, Occ
         "occurrence.last_token": row[found.ends - 1],
         "occurrence.phrase": found.phrases,
         "phrase.document": document[wanted],
-        "phrase.occurrences": np.diff(found.bounds).astype(np.float32),
+        "phrase.occurrences": found.counts.astype(np.float32),
         "phrase.buckets": _facets(tokens.hashes, *found.firsts, keys[wanted]),
         "phrase.features": features,
     }, found
@@ -120,16 +124,19 @@ def _occurrences(tokens: Tokens) -> tuple[Occurrences, Ints]:
     keys &= (1 << 48) - 1
     owned = tokens.document[starts] << 48 | keys
     order = owned.argsort(kind="stable")
-    bounds = np.flatnonzero(np.diff(owned[order], prepend=-1, append=-1))
-    bounds = bounds if len(bounds) else np.zeros(1, np.int64)
+    owned, edges = owned[order], np.ones(len(order) + 1, bool)
+    edges[1:-1] = owned[1:] != owned[:-1]
+    bounds = np.flatnonzero(edges)
     return Occurrences(starts[order], ends[order], bounds), keys[order[bounds[:-1]]]
 
 
 def _subset(found: Occurrences, wanted: Flags, most: int) -> Occurrences:
     """The first `most` occurrences of each wanted phrase."""
+    if wanted.all() and found.counts.max() <= most:
+        return found
     phrases = found.phrases
     kept = wanted[phrases] & (np.arange(len(phrases)) - found.bounds[phrases] < most)
-    bounds = np.append(0, np.minimum(np.diff(found.bounds), most)[wanted].cumsum())
+    bounds = np.append(0, np.minimum(found.counts, most)[wanted].cumsum())
     return Occurrences(found.starts[kept], found.ends[kept], bounds)
 
 
@@ -145,7 +152,7 @@ def _phrase_features(
     tokens: Tokens, found: Occurrences, stem_counts: Floats, ranks: Floats
 ) -> Floats:
     (starts, ends, bounds), phrases, (start, end) = found, found.phrases, found.firsts
-    counts, size = np.diff(bounds), end - start
+    counts, size = found.counts, end - start
     owners, members = Occurrences(start, end, bounds).members()
     free, log_counts = tokens.place % 2 == 0, np.log(counts)
     length = tokens.position[tokens.bounds[1:] - 1][tokens.document[start]] + 1

@@ -11,7 +11,7 @@ import struct
 import zlib
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import chain, repeat
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +26,8 @@ from keygist.text.script import is_han
 from keygist.text.stopwords import STOPWORDS
 from keygist.text.words import plain_words, stem
 
+_RECORD = struct.Struct("=q4h")
+
 
 class SentenceTables(NamedTuple):
     arrays: Arrays
@@ -37,10 +39,14 @@ def sentence_tables(
 ) -> SentenceTables:
     """`sentences` are one or more of the outline's. Few models need `token_ids`, and they cost."""
     texts = [outline.folded[sentence.start : sentence.end] for sentence in sentences]
-    split = [plain_words(text) or [text] for text in texts]
-    lengths = np.fromiter(map(len, split), np.int64, len(split))
-    tokens = list(chain.from_iterable(split))
-    traits = np.frombuffer(b"".join(map(_traits, tokens)), np.int64)
+    tokens: list[str] = []
+    records = []
+    for text in texts:
+        found = plain_words(text) or [text]
+        tokens += found
+        records.append(b"".join(map(_traits, found)))
+    lengths = np.fromiter(map(len, records), np.int64, len(records)) // _RECORD.size
+    traits = np.frombuffer(b"".join(records), np.int64)
     word_token, token_word = group(traits[::2])
     word_traits = traits[1::2][word_token].view(np.int16).reshape(-1, 4)
     words = Words(traits[::2][word_token] >> 32, *word_traits.T)
@@ -88,7 +94,7 @@ def sentence_tables(
 def _traits(word: str) -> bytes:
     values = word in STOPWORDS, word[0].isdigit(), min(len(word), 12), is_han(word[0])
     root = stem(word)  # 63 bits of it, so that no two stems of a document are confused
-    return struct.pack("=q4h", word_hash(root) << 32 | zlib.adler32(root.encode()), *values)
+    return _RECORD.pack(word_hash(root) << 32 | zlib.adler32(root.encode()), *values)
 
 
 def _ids(words: list[str], vocabulary: Vocabulary) -> Ints:

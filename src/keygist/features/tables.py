@@ -50,13 +50,13 @@ def number(items: Sequence[Key]) -> tuple[list[Key], Ints]:
 
 def group(keys: NDArray[Any]) -> tuple[Ints, Ints]:
     """Equal keys make a group: each group's first position, and each position's group."""
-    order = keys.argsort(kind="stable")
+    order = keys.argsort()  # a stable sort takes several times as long
     ordered = keys[order]
     opens = np.ones(len(keys), bool)
     opens[1:] = ordered[1:] != ordered[:-1]
     groups = np.empty(len(keys), np.int64)
     groups[order] = opens.cumsum() - 1
-    return order[opens], groups
+    return np.minimum.reduceat(order, np.flatnonzero(opens)), groups
 
 
 def columns(rows: int, *values: Any) -> NDArray[np.float32]:

@@ -1,12 +1,11 @@
-"""Files and folders to rows: which format a file has, and which fields hold what."""
+"""Files and folders to rows."""
 
 import io
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
-from pathlib import Path
 from typing import IO, Any
 
 from keygist.config import FORMATS
@@ -14,20 +13,21 @@ from keygist.errors import KeygistError
 from keygist.io import files
 from keygist.io.fields import located, source_document
 from keygist.io.formats import docx, html, json_rows, lcsts, pdf, tables
+from keygist.io.paths import (
+    DOCUMENTS,
+    PathLike,
+    Source,
+    bare_name,
+    format_of,
+    list_files,
+    source_paths,
+)
 from keygist.io.rows import Row, field_name, make_row
 
-PathLike = str | os.PathLike[str]
-Source = PathLike | Sequence[PathLike]  # rows; or texts, then their references in the same order
-
-_BY_SUFFIX = {f".{name}": name for name in FORMATS if name not in ("text", "lines", "lcsts")}
-_BY_SUFFIX |= {".ndjson": "jsonl", ".tsv": "csv", ".xlsm": "xlsx", ".htm": "html", ".xhtml": "html"}
-_TEXT_SUFFIXES = (".txt", ".text", ".md", ".markdown")
-_SAVE_AS = {".doc": "DOCX", ".rtf": "DOCX", ".odt": "DOCX", ".xls": "XLSX", ".ods": "XLSX"}
-_DOCUMENTS = ("text", "html", "pdf", "docx")
 _OPENINGS = {
     "lcsts": lcsts.OPENING,
     "html": re.compile(r"(?i)\s*<(?:!doctype html|html[ >])"),
-    "jsonl": re.compile(r'\s*\{ *"'),  # this and the next on standard input only
+    "jsonl": re.compile(r'\s*\{ *"'),  # this and the next only where rows are expected
     "json": re.compile(r'\s*(?:\[\s*)?\{\s*"'),
 }
 _ARRAY = re.compile(r'\s*\[\s*\{\s*"')
@@ -79,17 +79,13 @@ class Reader:
                 raise KeygistError(
                     f"{shorter} ends before {longer}, at {(text or reference).place}"
                 )
-            if by_name and _stem(text.id) != _stem(reference.id):
+            if by_name and bare_name(text.id) != bare_name(reference.id):
                 raise KeygistError(f"{text.place} and {reference.place} do not have the same name")
             summary = located(reference, source_document).text
             yield text._replace(fields=text.fields | {"summary": summary, "keywords": summary})
 
     def _file_rows(self, path: str) -> Iterator[Row]:
-        name, suffix = files.file_name(path), files.file_suffix(path)
-        if suffix in _SAVE_AS and not self.format:
-            raise KeygistError(
-                f"{name}: {suffix} files are not read; save it as {_SAVE_AS[suffix]}"
-            )
+        name, kind = files.file_name(path), self.format or format_of(path)
         wanted = set(self.needs)
         for field, column in (("text", self.text_field), ("summary", self.summary_field)):
             wanted = {field_name(column)} if column and field in wanted else wanted
@@ -97,21 +93,19 @@ class Reader:
             head = raw.peek(5)
             if not head and path != files.STDIN:
                 raise KeygistError(f"{name}: the file is empty")
-            kind = self.format or ("pdf" if head.startswith(b"%PDF-") else _BY_SUFFIX.get(suffix))
-            if kind in files.MAX_BYTES:
-                with files.as_seekable(raw, name, kind) as file:
-                    if kind in _DOCUMENTS:
-                        fields = (
-                            pdf.pdf_fields(file, name) if kind == "pdf" else docx.docx_fields(file)
-                        )
-                        yield _document_row(path, fields)
-                    else:
-                        read = tables.xlsx_rows if kind == "xlsx" else tables.parquet_rows
-                        yield from map(self._renamed, read(file, name, wanted))
-            else:
-                yield from self._text_rows(
-                    files.as_text(raw, name, self.encoding), path, kind, wanted
-                )
+            kind = "pdf" if head.startswith(b"%PDF-") and not self.format else kind
+            if kind not in files.MAX_BYTES:
+                stream = files.as_text(raw, name, self.encoding)
+                yield from self._text_rows(stream, path, kind, wanted)
+                return
+            with files.as_seekable(raw, name, kind) as file:
+                if kind == "pdf":
+                    yield _document_row(path, pdf.pdf_fields(file, name))
+                elif kind == "docx":
+                    yield _document_row(path, docx.docx_fields(file))
+                else:
+                    read = tables.xlsx_rows if kind == "xlsx" else tables.parquet_rows
+                    yield from map(self._renamed, read(file, name, wanted))
 
     def _text_rows(
         self, stream: IO[str], path: str, kind: str | None, wanted: set[str]
@@ -119,7 +113,7 @@ class Reader:
         name, opening = files.file_name(path), stream.read(_OPENING_CHARS)
         kinds = list(_OPENINGS)[: None if path == files.STDIN or self.expects_rows else 2]
         kind = kind or next((each for each in kinds if _OPENINGS[each].match(opening)), "text")
-        if kind in _DOCUMENTS:
+        if kind in DOCUMENTS:
             text = opening + stream.read(files.MAX_DOCUMENT_CHARS + 1)
             files.check_size(len(text), name)
             yield _document_row(
@@ -147,9 +141,10 @@ class Reader:
             return row
         fields = {key: value for key, value in row.fields.items() if key not in named.values()}
         for field, column in named.items():
-            if (value := row.fields.get(column, None)) is None and column not in row.fields:
+            if column not in row.fields:
                 found = ", ".join(map(str, row.columns))
                 return row._replace(error=f"no `{column}` field (fields found: {found})")
+            value = row.fields[column]
             one, many = (None, value) if isinstance(value, list) else (value, None)
             if field == "text":
                 fields |= {"text": one, "sections": many}
@@ -171,47 +166,9 @@ def read(
         yield {**located(row, dict), "id": row.id}
 
 
-def list_files(path: PathLike) -> list[str]:
-    """The file itself; or a folder's files of known kinds at any depth, hidden ones aside."""
-    if not os.path.isdir(path):
-        return [os.fspath(path)]
-    found = []
-
-    def refuse(error: OSError) -> None:
-        raise KeygistError(f"{error.filename}: {error.strerror}")
-
-    for folder, inner, names in os.walk(path, onerror=refuse):
-        inner[:] = sorted(name for name in inner if not name.startswith("."))
-        found += [
-            os.path.join(folder, name)
-            for name in sorted(names)
-            if not name.startswith((".", "~$"))
-            and files.file_suffix(name) in (*_BY_SUFFIX, *_TEXT_SUFFIXES, *_SAVE_AS)
-        ]
-    if not found:
-        raise KeygistError(f"{os.fspath(path)}: the folder has no file of a kind that is read")
-    return found
-
-
-def source_paths(source: Source) -> list[str]:
-    paths = [source] if isinstance(source, str | os.PathLike) else list(source)
-    if len(paths) not in (1, 2):
-        raise KeygistError("give one file of rows, or one of texts and one of their references")
-    return [os.fspath(path) for path in paths]
-
-
-def holds_rows(path: PathLike) -> bool:
-    return _BY_SUFFIX.get(files.file_suffix(os.fspath(path)), "text") not in _DOCUMENTS
-
-
 def _document_row(path: str, fields: dict[str, Any]) -> Row:
     if path == files.STDIN:
         return Row(1, files.file_name(path), fields)
     if not (fields.get("sections") or fields["text"].strip()):
         raise KeygistError(f"{path}: empty, it has no text")
     return Row(path, path, fields)
-
-
-def _stem(path: object) -> str:
-    name = Path(str(path))
-    return (name.with_suffix("") if name.suffix.lower() in files.COMPRESSORS else name).stem

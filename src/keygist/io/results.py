@@ -6,6 +6,7 @@ import shutil
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -33,8 +34,11 @@ def open_results(name: str | None, inputs: Sequence[str], as_json: bool) -> Iter
     with _replacing(Path(name), inputs) as path, opener(path, "wb") as file:
         if suffix in (".csv", ".tsv", ".xlsx"):
             with Table() as table:
-                yield lambda result, columns: table.add(*_beside(result, columns))
-                write_xlsx(table, file) if suffix == ".xlsx" else write_csv(table, file, suffix)
+                yield partial(_add, table)
+                if suffix == ".xlsx":
+                    write_xlsx(table, file)
+                else:
+                    write_csv(table, file, suffix)
         elif suffix in (".jsonl", ".ndjson") or (suffix == ".json" and as_json):
             yield lambda result, columns: _put(file, _merged(result, columns) + "\n")
         elif suffix == ".json":
@@ -49,10 +53,21 @@ def _line(result: Result, as_json: bool) -> str:
     """As plain text each output is one line, a failed row's empty, so that line numbers match."""
     if as_json:
         return _json(result.to_dict()) + "\n"
-    if isinstance(result.output, str) and result.spans and result.spans[0].id is not None:
-        lines = result.output.split("\n")
-        return "".join(f"{a} [{b}]\n" for a, b in zip(lines, result.origins(), strict=True))
-    return "".join(text.replace("\n", " ") + "\n" for text in [str(result), *result.alternatives])
+    lines = [text.replace("\n", " ") for text in [str(result), *result.alternatives]]
+    return "\n".join([_with_origins(result) or lines[0], *lines[1:]]) + "\n"
+
+
+def _with_origins(result: Result) -> str | None:
+    """Of a summary of several documents: a sentence a line, each with its source."""
+    if not result.spans or result.spans[0].id is None:
+        return None
+    lines = zip(str(result).split("\n"), result.origins(), strict=True)
+    return "\n".join(f"{line} [{origin}]" for line, origin in lines)
+
+
+def _add(table: Table, result: Result, columns: Mapping[str, Any]) -> None:
+    kept, fields = _beside(result, columns)
+    table.add(kept, fields | {"output": _with_origins(result) or fields.get("output")})
 
 
 def _beside(result: Result, columns: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -90,12 +105,12 @@ def _replacing(path: Path, inputs: Sequence[str]) -> Iterator[Path]:
         yield path
         return
     path = path.resolve()
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    unfinished = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
-        partial.touch()
+        unfinished.touch()
         if path.exists():
-            shutil.copymode(path, partial)
-        yield partial
-        partial.replace(path)
+            shutil.copymode(path, unfinished)
+        yield unfinished
+        unfinished.replace(path)
     finally:
-        partial.unlink(missing_ok=True)
+        unfinished.unlink(missing_ok=True)

@@ -6,7 +6,8 @@ from typing import Any
 
 from keygist.errors import KeygistError
 from keygist.io.fields import located, references, text_field
-from keygist.io.reader import Reader, holds_rows
+from keygist.io.paths import holds_rows
+from keygist.io.reader import Reader
 
 Texts = list[tuple[Any, list[str]]]  # a row's own id, or None, and its texts
 

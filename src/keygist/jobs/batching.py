@@ -9,7 +9,7 @@ from keygist.io.fields import located, source_document
 from keygist.io.rows import Row, make_row
 from keygist.jobs.options import Options
 from keygist.result import Result
-from keygist.runtime.loading import load, load_for
+from keygist.runtime.loading import bundled, load_for
 from keygist.runtime.model import Model
 from keygist.search.guidance import Guidance, Request
 from keygist.text.script import detect_language
@@ -50,17 +50,7 @@ def to_request(row: Row, guidance: Guidance) -> Request | Result:
 def model_picker(job: str, options: Options) -> Callable[[Request], Model]:
     """The user's model, or the bundled one for each text's language."""
     chosen = None if options.model is None else load_for(job, options.model)
-    bundled: dict[str, Model] = {}
-
-    def pick(request: Request) -> Model:
-        if chosen:
-            return chosen
-        language = detect_language(request.document.text)
-        if language not in bundled:
-            bundled[language] = load(f"{'summary' if job == 'summarize' else job}-{language}")
-        return bundled[language]
-
-    return pick
+    return lambda request: chosen or bundled(job, detect_language(request.document.text))
 
 
 def in_chunks(

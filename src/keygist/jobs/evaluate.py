@@ -7,7 +7,8 @@ from typing import Any
 
 from keygist.errors import KeygistError
 from keygist.io.fields import gold_keywords, located, references, source_document
-from keygist.io.reader import Reader, Source, source_paths
+from keygist.io.paths import Source, source_paths
+from keygist.io.reader import Reader
 from keygist.io.rows import Row
 from keygist.jobs import headline, keywords, summarize
 from keygist.jobs.batching import Job

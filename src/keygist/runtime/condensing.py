@@ -6,7 +6,7 @@ from keygist.config import TextSettings
 from keygist.extraction.pool import Pool, score_sources
 from keygist.extraction.scorer import Scorer
 from keygist.extraction.selection import select
-from keygist.runtime.loading import load
+from keygist.runtime.loading import bundled
 from keygist.search.guidance import Guidance, Request
 from keygist.search.limits import Limit
 from keygist.text.document import Document
@@ -25,7 +25,7 @@ def condense(document: Document, guidance: Guidance, settings: TextSettings) -> 
     chars = int(settings.window * _CHARS_A_TOKEN[language] * per_word)
     if len(document.text) <= chars:
         return document
-    scorer = cast(Scorer, load(f"summary-{language}"))
+    scorer = cast(Scorer, bundled("summarize", language))
     wishes = Guidance(guidance.focus, guidance.require)
     untitled = document._replace(title="")  # a generator is not to see the headline
     [source] = score_sources([Request(None, untitled, wishes)], scorer)

@@ -1,7 +1,7 @@
 """Loading models by name or folder."""
 
 import os
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from keygist.config import SCORERS
@@ -10,6 +10,7 @@ from keygist.runtime.folder import WEIGHTS, Blueprint, locate, reading
 from keygist.runtime.model import Model
 from keygist.runtime.onnx_engine import OnnxEngine
 from keygist.runtime.scoring_model import ScoringModel
+from keygist.text.script import Language
 
 ModelLike = Model | str | os.PathLike[str]
 
@@ -24,6 +25,12 @@ def load(model: ModelLike) -> Model:
     with reading(folder / WEIGHTS):
         stamps = tuple(path.stat().st_mtime_ns for path in sorted(folder.iterdir()))
     return _open(folder, stamps)
+
+
+@cache
+def bundled(job: str, language: Language) -> Model:
+    """A job's default model. Unlike a user's folder, it cannot change between calls."""
+    return load(f"{'summary' if job == 'summarize' else job}-{language}")
 
 
 def load_for(job: str, model: ModelLike) -> Model:

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from keygist.config import SCORERS, STYLES, ModelConfig, TextSettings
 from keygist.errors import KeygistError
 from keygist.io.fields import gold_keywords, located, references, source_document
-from keygist.io.reader import Reader, Source, source_paths
+from keygist.io.paths import Source, source_paths
+from keygist.io.reader import Reader
 from keygist.runtime.condensing import condense
 from keygist.search.guidance import Guidance
 from keygist.text.document import Document

@@ -14,7 +14,8 @@ from rich.console import Console
 
 from keygist.config import SCORERS
 from keygist.errors import KeygistError
-from keygist.io.reader import PathLike, Reader, Source, list_files
+from keygist.io.paths import PathLike, Source, list_files
+from keygist.io.reader import Reader
 from keygist.models.base import Network
 from keygist.runtime.folder import WEIGHTS, Blueprint, locate, read_weights, replacing
 from keygist.training import workspace

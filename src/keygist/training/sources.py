@@ -11,7 +11,8 @@ from pathlib import Path
 from keygist.config import ModelConfig, TextSettings, TrainingSettings
 from keygist.features.tokenizer import Tokenizer
 from keygist.io.files import STDIN, open_bytes
-from keygist.io.reader import Reader, Source, source_paths
+from keygist.io.paths import Source, source_paths
+from keygist.io.reader import Reader
 from keygist.runtime.condensing import condense
 from keygist.search.guidance import Guidance
 from keygist.text.script import Language, detect_language, fold

@@ -15,7 +15,7 @@ from keygist.io.rows import Row, field_name, make_row
 
 Record = Sequence[Any] | csv.Error
 
-_HEADER_WITHIN = 50  # rows
+_HEADER_WITHIN, _HEADER_CHARS = 50, 50_000  # rows; and of each, when looking for the separator
 _DELIMITERS = ",\t;|，"
 _GUIDANCE = ("focus", "require", "avoid")
 _LISTS = (*_GUIDANCE, "keywords", "summaries", "sections")
@@ -26,7 +26,8 @@ def csv_rows(lines: Iterator[str], name: str, wanted: set[str]) -> Iterator[Row]
     """The separator is the one that parts a `wanted` field from the most others."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_DOCUMENT_CHARS))
     opening = list(islice(lines, _HEADER_WITHIN))
-    heads = {each: list(csv.reader(opening, delimiter=each)) for each in _DELIMITERS}
+    short = [line[:_HEADER_CHARS] for line in opening]
+    heads = {each: list(csv.reader(short, delimiter=each)) for each in _DELIMITERS}
     found = {d: heads[d][at] for d in heads if (at := _find_header(heads[d], wanted)) is not None}
     if not found:
         raise _no_header(name, wanted, max(heads.values(), key=lambda rows: len(_widest(rows))))
