@@ -6,6 +6,8 @@ DEV := .venv
 
 demo: $(BASE)/.installed
 	@$(BASE)/bin/keygist headline examples/bridge-zh.txt examples/ferry-en.txt
+	@$(BASE)/bin/keygist summarize examples/market-zh.txt examples/library-en.md
+	@$(BASE)/bin/keygist keywords examples/market-zh.txt examples/library-en.md --top 5
 
 test: lint
 	$(DEV)/bin/pytest -q

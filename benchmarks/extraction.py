@@ -21,6 +21,7 @@ SUMMARIES = [
 ]
 KEYWORDS = [
     *(("keywords-en", "keywords-en", s, 10) for s in ("inspec", "duc2001", "semeval2017", "kdd")),
+    ("keywords-en", "longdocs-en", None, 10),
     ("keywords-zh", "titles-zh", None, 5),
     ("keywords-zh", "keywords-zh", None, 5),
 ]
@@ -105,6 +106,7 @@ def keywords(data: Path, split: str) -> None:
     print("\n| Set | Rows | Top | F1 | Interval | `--method textrank` |\n" + "|---" * 6 + "|")
     for model, name, source, top in KEYWORDS:
         rows = [row for row in read_set(data, name, split) if source in (None, row.get("source"))]
+        rows = [row for row in rows if row.get("keywords")]
         ours = evaluate(model, rows, f"--top={top}")
         cells = len(rows), top, f"{ours['f1']:.1f}", interval(ours, "f1")
         print(

@@ -9,7 +9,7 @@ case $name in
     headline-en) set -- guided headlines 9000 2 ;;
     headline-zh) set -- guided headlines 9600 2 ;;
     summary-en) set -- extractive scorers 600 1 ;;
-    summary-zh) set -- extractive scorers 1500 1 ;;
+    summary-zh) set -- extractive scorers 2200 1 ;;
     keywords-en) set -- ranker scorers 1200 1 ;;
     keywords-zh) set -- ranker scorers 900 1 ;;
     *) echo "$name is not a bundled model" >&2; exit 2 ;;

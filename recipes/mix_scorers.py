@@ -54,9 +54,9 @@ def summary_en(data: Path, split: str) -> Iterator[dict]:
 
 
 def summary_zh(data: Path, split: str) -> Iterator[dict]:
-    news = rows(data, "news-zh", split, 2 if split == "train" else 1)
+    news = rows(data, "news-zh", split)
     for number, row in enumerate(row for row in news if len(split_sentences(row["text"])) > 1):
-        if row["source"] not in BLURBS or number % 3 == 0:
+        if row["source"] not in BLURBS or number % 4 == 0:
             yield row
     yield from rows(data, "titles-zh", split, 2)
     if split == "train":  # the Chinese texts are all short: length and sections are learnt here
@@ -69,6 +69,7 @@ def summary_zh(data: Path, split: str) -> Iterator[dict]:
 def keywords_en(data: Path, split: str) -> Iterator[dict]:
     yield from rows(data, "keywords-en", split)
     if split == "train":
+        yield from (row for row in rows(data, "longdocs-en", split, 2) if row.get("keywords"))
         papers = (row for row in rows(data, "titles-en", split, 3) if row.get("keywords"))
         yield from (row | {"title": row["summary"]} for row in papers)
         yield from title_phrases(rows(data, "titles-en", split, 40))

@@ -41,13 +41,7 @@ def add_guidance(parser: ArgumentParser, sentences: bool = True) -> None:
         "require": "must appear",
         "avoid": "must not appear",
     }.items():
-        group.add_argument(
-            f"--{name}",
-            action="append",
-            type=phrase,
-            metavar="PHRASE",
-            help=f"{meaning}; repeatable",
-        )
+        _add_phrases(group, name, meaning)
     limits = group.add_mutually_exclusive_group()
     for name in ("sentences", "words", "chars") if sentences else ("words", "chars"):
         limits.add_argument(
@@ -74,16 +68,15 @@ def add_keywords(parser: ArgumentParser) -> None:
     group.add_argument("--top", type=int, metavar="N", help="how many (default: 10)")
     group.add_argument("--method", choices=["ranker", "textrank"])
     for name, meaning in {"term": "kept in one piece", "stop": "never part of a keyword"}.items():
-        group.add_argument(
-            f"--{name}",
-            action="append",
-            type=phrase,
-            metavar="PHRASE",
-            help=f"{meaning}; repeatable",
-        )
+        _add_phrases(group, name, meaning)
         group.add_argument(
             f"--{name}-file", action="append", metavar="FILE", help="the same, one a line"
         )
+
+
+def _add_phrases(group: Any, name: str, meaning: str) -> None:
+    help = f"{meaning}; repeatable"
+    group.add_argument(f"--{name}", action="append", type=phrase, metavar="PHRASE", help=help)
 
 
 def input_options(arguments: Namespace) -> dict[str, Any]:

@@ -89,14 +89,16 @@ def _by_textrank(tokens: Tokens, top: int) -> _Scored | None:
         return None
     ranks = textrank(stems, vertices, tokens.mark).round(9)
     words = np.array(list(dict.fromkeys(stems[vertices].tolist())))
-    best = words[np.argsort(-ranks[words], kind="stable")[: max(top, len(words) // 3)]]
+    # A third of a long text's words would join into whole clauses.
+    most = min(max(top, len(words) // 3), 3 * max(top, 10))
+    best = words[np.argsort(-ranks[words], kind="stable")[:most]]
     kept = np.isin(stems, best) & vertices
     free = kept & (tokens.place != ALONE)
     joins = np.append(False, free[:-1] & free[1:])  # the token before it
     starts, ends = np.flatnonzero(kept & ~joins), np.flatnonzero(kept & ~np.roll(joins, -1)) + 1
     keys, phrases = number([tuple(stems[a:b].tolist()) for a, b in zip(starts, ends, strict=True)])
     order, bounds = phrases.argsort(kind="stable"), np.append(0, np.bincount(phrases).cumsum())
-    scores = np.array([ranks[sorted(set(key))].sum() for key in keys])
+    scores = np.array([ranks[list(key)].mean() for key in keys])
     return Occurrences(starts[order], ends[order], bounds), scores
 
 
