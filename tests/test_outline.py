@@ -73,6 +73,18 @@ def test_references_credits_and_labels_are_not_body():
     assert [each.kind for each in given.sentences] == [Kind.BODY, Kind.BOILERPLATE]
 
 
+def test_a_table_of_contents_ends_where_prose_begins():
+    text = (
+        "A note on ferries.\n\nContents\nBoats\nTolls\n\nThe night ferry left. The tolls stay flat."
+    )
+    assert body(text) == ["A note on ferries.", "The night ferry left.", "The tolls stay flat."]
+
+
+def test_references_need_no_heading():
+    text = "Washington, D.C., has a ferry.\nFinch, O., & Tolk, M. (2021). Ferries. Boats, 4."
+    assert body(text) == ["Washington, D.C., has a ferry."]
+
+
 def test_markdown_markup_is_hidden_and_arithmetic_is_not():
     text = (
         "---\ntitle: x\n---\nSee **the [map](https://a.invalid/b_(c))**, then *run* `go`."

@@ -12,6 +12,7 @@ _OPENING = re.compile(
       ©|copyright\ (?:©|\(c\)|\d{4})|\[\d{1,3}\]\ ?\S|\||https?://\S+$|doi:
     | (?:fig\.?|figure|table|图|表)\ ?\d{1,3}(?:[.-]\d{1,2})?
       (?:\ ?[:|]|\.(?!\d)|\ (?=[^\x00-\x7f]))
+    | [a-z'-]{2,20},\ [a-z]\.[^()]{0,120}\((?:19|20)\d\d[a-z]?\)\.
     | (?:please\ )?(?:click|tap)\ here|scroll\ down\ for
     | (?:subscribe|sign\ up)\ (?:to\ our|for\ our|now|today|here)|follow\ (?:us|@)
     | share\ (?:this\ (?:article|story|page|post)|on\ )|advertisement\W*$
@@ -62,4 +63,4 @@ def find_boilerplate(folded: str, sentences: Sequence[Span]) -> set[int]:
         position = -1
         while (position := folded.find(cue, position + 1)) >= 0:
             found.add(bisect_right(sentences, (position, len(folded))) - 1)
-    return found
+    return found - {-1}

@@ -35,12 +35,15 @@ _NUMBER = (
     r"|(?i:chapter|section|part|appendix) (?:\d{1,3}|[IVX]{1,4}|[A-H])\b[.:]? *"
 )
 _NUMBERED = re.compile(f'(?:{_NUMBER})(?=[A-Z{HAN}“"《]|$)')
+_LINK_LIST = (
+    "(table of )?contents|see also|related (articles|stories|posts)"
+    "|目录|(相关|推荐|延伸)(阅读|链接)"
+)
 _BACK_MATTER = re.compile(
-    r"(references?|bibliography|works cited|literature cited|reference list|(foot|end)notes"
-    r"|acknowledge?ments?|(table of )?contents|further reading|see also|external links"
-    r"|author contributions|(competing|conflicts? of) interests?|about the authors?"
-    r"|related (articles|stories|posts)|(主要)?参考(文献|资料|书目|链接)|致谢|目录|注释|作者简介"
-    r"|(相关|推荐|延伸)(阅读|链接)|免责声明|版权声明)"
+    r"references?|bibliography|works cited|literature cited|reference list|(foot|end)notes"
+    r"|acknowledge?ments?|further reading|external links|author contributions|about the authors?"
+    r"|(competing|conflicts? of) interests?|(主要)?参考(文献|资料|书目|链接)|致谢|注释|作者简介"
+    f"|免责声明|版权声明|{_LINK_LIST}"
 )
 _CUES = {
     Role.ABSTRACT: "abstract|executive summary|overview|key (points|findings)|摘要|提要|概要|概述",
@@ -70,6 +73,11 @@ def role_of(heading: str) -> Role:
     if _BACK_MATTER.fullmatch(name):
         return Role.BACK_MATTER
     return next((role for role, cues in _ROLES if cues.search(name)), Role.OTHER)
+
+
+def opens_link_list(heading: str) -> bool:
+    """Such a list may stand before or inside the body, with no heading to close it."""
+    return re.fullmatch(_LINK_LIST, _name(heading)) is not None
 
 
 def find_headings(text: str) -> list[Heading]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from keygist.text.boilerplate import find_boilerplate
 from keygist.text.document import Document
-from keygist.text.headings import Heading, Role, find_headings, role_of
+from keygist.text.headings import Heading, Role, find_headings, opens_link_list, role_of
 from keygist.text.markup import HIDDEN, hide_markup
 from keygist.text.script import Language, detect_language, fold
 from keygist.text.sentences import Span, is_finished, split_paragraphs
@@ -14,7 +14,7 @@ from keygist.text.sentences import Span, is_finished, split_paragraphs
 _BULLET = re.compile(
     rf"(?:[-*+•·▪●■◆>]\s+|[•▪●■◆]|\[[ x]\] |#{{1,6}} |\d{{1,2}}[.)] +|\d{{1,2}}、|[\s{HIDDEN}])+"
 )
-_LABEL = re.compile(r"fig|table|[图表]|\[\d|©")
+_ENTRY = re.compile(r"fig|table|[图表]|\[\d|©|[a-z'-]+, [a-z]\.")
 _WORDY = re.compile(r"[^\W_]")
 _FRAGMENT = {"en": 60, "zh": 20}  # characters, under which a line with no full stop is a label
 _TITLE = {"en": 120, "zh": 45}
@@ -71,6 +71,8 @@ def outline(document: Document) -> Outline:
         kind = Kind.BOILERPLATE if role_of(heading.text) == Role.BACK_MATTER else Kind.BODY
         for spans in split_paragraphs(text, language, heading.end, end):
             paragraph += 1
+            if kind and opens_link_list(heading.text) and _is_prose(text, spans):
+                kind = Kind.BODY
             place = section if headed else paragraph
             sentences += [Sentence(*span, place, paragraph, kind) for span in _trimmed(text, spans)]
     _demote(sentences, text, folded, language)
@@ -80,6 +82,10 @@ def outline(document: Document) -> Outline:
         title = text[sentences[0].start : sentences[0].end]
     names = [heading.text for heading in headings] if headed else []
     return Outline(shown, folded, language, title, bool(document.title), names, sentences)
+
+
+def _is_prose(text: str, spans: list[Span]) -> bool:
+    return sum(end - start > 15 and is_finished(text, start, end) for start, end in spans) > 1
 
 
 def _trimmed(text: str, spans: list[Span]) -> list[Span]:
@@ -100,14 +106,10 @@ def _demote(sentences: list[Sentence], text: str, folded: str, language: Languag
         alone = not index or sentences[index - 1].paragraph != paragraph
         if alone and end - start <= (_FRAGMENT if index else _TITLE)[language]:
             sentences[index] = sentences[index]._replace(kind=max(kind, Kind.LABEL))
-    for index in boilerplate - {-1}:
+    opened = None  # the paragraph of a caption or a reference, all of which is boilerplate
+    for index in range(min(boilerplate, default=len(sentences)), len(sentences)):
         start, end, _, paragraph, _ = sentences[index]
-        # "Figure 2." and "[3] Finch, O." label the rest of their paragraph.
-        labels = _LABEL.match(folded, start, end) and (
-            not index or sentences[index - 1].paragraph != paragraph
-        )
-        for following in range(index + 1, len(sentences)) if labels else ():
-            if sentences[following].paragraph != paragraph:
-                break
-            sentences[following] = sentences[following]._replace(kind=Kind.BOILERPLATE)
-        sentences[index] = sentences[index]._replace(kind=Kind.BOILERPLATE)
+        if index in boilerplate or paragraph == opened:
+            sentences[index] = sentences[index]._replace(kind=Kind.BOILERPLATE)
+            first = not index or sentences[index - 1].paragraph != paragraph
+            opened = paragraph if first and _ENTRY.match(folded, start, end) else opened

@@ -15,27 +15,12 @@ from keygist.text.script import Language
 
 _SECTIONS = ("text", "network", "training", "search")
 # The weights depend on these, so fine-tuning cannot change them.
-_FIXED = {"unit", "vocabulary", "source_vocabulary", "min_count"} | {
-    *(
-        "embedding",
-        "hidden",
-        "encoder_layers",
-        "attention",
-        "word_buckets",
-        "decoder",
-        "context",
-        "vectors",
-    )
-}
+_FIXED = {"unit", "vocabulary", "source_vocabulary", "min_count", "embedding", "hidden"}
+_FIXED |= {"encoder_layers", "attention", "word_buckets", "decoder", "context", "vectors"}
 _FINE_TUNING = TrainingSettings(learning_rate=0.001, batch_size=32, max_epochs=6)
-_SCORER = {
-    "unit": "word",
-    "source_vocabulary": 30000,
-    "hidden": 96,
-    "embedding": 64,
-    "learning_rate": 0.005,
-}
-_SCORER |= {"dropout": 0.2, "batch_size": 16, "max_epochs": 20, "precision": "float32"}
+_SCORER = {"unit": "word", "source_vocabulary": 30000, "embedding": 64, "hidden": 96}
+_SCORER |= {"dropout": 0.2, "learning_rate": 0.005, "batch_size": 16, "max_epochs": 20}
+_SCORER |= {"precision": "float32"}
 # Where an architecture's defaults differ from the common ones. A paper's are its code's.
 _PRESETS: dict[str, dict[str, Any]] = {
     "extractive": _SCORER,
@@ -79,7 +64,9 @@ def make_config(
         text = TextSettings(window=160 if language == "zh" else 96)
         defaults = ModelConfig(architecture=architecture, language=language, text=text)
     table = msgspec.to_builtins(defaults)
-    preset = {} if base else _PRESETS.get(architecture, {})
+    preset = _PRESETS.get(architecture, {})
+    if base:
+        preset = {name: value for name, value in preset.items() if name == "precision"}
     for name, value in [*preset.items(), *overrides.items()]:
         section, key = _resolve(name, table)
         table[section][key] = value
