@@ -7,11 +7,10 @@ import numpy as np
 
 from keygist.extraction.asides import find_asides
 from keygist.extraction.excerpt import Excerpt
-from keygist.search.phrases import comparable
 from keygist.text.script import fold
 from keygist.text.sentences import Span
 from keygist.text.stopwords import DANGLING, is_content
-from keygist.text.words import MARK, find_phrase, iter_words, plain_words, stem
+from keygist.text.words import MARK, comparable, find_phrase, iter_words, plain_words, stem
 
 _KEPT = 0.5  # of the worth of a sentence's words, at least
 _CLAUSE_MARKS = ",;:、—"

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from keygist.result import Span
 from keygist.text import sentences
 from keygist.text.markup import HIDDEN, visible_pieces
-from keygist.text.script import is_han, is_letter
+from keygist.text.script import has_han, is_letter
 
 _FULL_WIDTH_ENDS = tuple("。！？；，…”」』）》")
 
@@ -51,7 +51,7 @@ def gap_after(sentence: str) -> str:
     """A line with no full stop needs a line break, or it would run into the next."""
     if not sentences.is_finished(sentence, 0, len(sentence)):
         return "\n"
-    chinese = sentence.endswith(_FULL_WIDTH_ENDS) and any(map(is_han, sentence[-12:]))
+    chinese = sentence.endswith(_FULL_WIDTH_ENDS) and has_han(sentence[-12:])
     return "" if chinese or sentence.endswith("。") else " "
 
 

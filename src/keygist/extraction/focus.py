@@ -29,10 +29,10 @@ def focus_words(phrase: str) -> list[str]:
 def phrase_matches(salience: Salience, phrases: Sequence[str], whole: Sequence[Floats]) -> Floats:
     """`whole` is 1 for the sentences that hold each phrase; its words apart count for less."""
     sentence, word = salience.arrays["cell.sentence"], salience.arrays["cell.word"]
-    total = np.zeros(len(whole[0]))
+    total, present = np.zeros(len(whole[0])), salience.stems()
     for phrase, exact in zip(phrases, whole, strict=True):
         stems = set(map(stem, focus_words(phrase)))
-        share = np.bincount(sentence, _among(salience, stems)[word]) / max(1, len(stems))
+        share = np.bincount(sentence, _among(present, stems)[word]) / max(1, len(stems))
         total += np.maximum(exact, 0.9 * share**2)
     return _PHRASE * total / len(phrases) ** 1.5
 
@@ -48,12 +48,11 @@ def topic_matches(salience: Salience, phrases: Sequence[str], scorer: Scorer) ->
         return sums / (np.abs(sums).max() + 1e-6)
 
     wanted = [each for phrase in phrases for each in focus_words(phrase)]
-    named = _among(salience, set(map(stem, wanted)))
+    named = _among(salience.stems(), set(map(stem, wanted)))
     if scorer.topics is None:
         return by_sentence(named)
     vectors = _vectors(scorer.topics, arrays["word.id"])  # [U, width]
-    ids = np.array([scorer.vocabulary.ids.get(each, UNKNOWN) for each in wanted], np.int64)
-    topic = _unit(_vectors(scorer.topics, ids).sum(0))
+    topic = _unit(_vectors(scorer.topics, scorer.vocabulary.look_up(wanted)).sum(0))
     overall = _unit(arrays["word.count"] @ vectors)
     near, elsewhere = vectors @ topic, vectors @ _unit(overall - (overall @ topic) * topic)
 
@@ -69,8 +68,8 @@ def topic_matches(salience: Salience, phrases: Sequence[str], scorer: Scorer) ->
     return sure * (relevance - relevance.min())
 
 
-def _among(salience: Salience, stems: set[str]) -> Floats:
-    return np.fromiter(map(stems.__contains__, salience.stems()), float)
+def _among(present: list[str], stems: set[str]) -> Floats:
+    return np.fromiter(map(stems.__contains__, present), float)
 
 
 def _vectors(topics: Floats, ids: Ints) -> Floats:

@@ -13,13 +13,12 @@ from keygist.features.tables import Floats, Ints, number
 from keygist.result import Keyword, Result
 from keygist.search.guidance import Request
 from keygist.search.limits import Limit
-from keygist.search.phrases import comparable
 from keygist.text.boilerplate import find_datelines
 from keygist.text.markup import HIDDEN
 from keygist.text.outline import Outline, outline
 from keygist.text.terms import Terms
 from keygist.text.textrank import textrank
-from keygist.text.words import stem
+from keygist.text.words import comparable, stem
 
 _FREE = 0.4  # more of a phrase's occurrences than this must touch no better keyword
 _TERM_BONUS, _FOCUS_BONUS = 2.0, 6.0  # added to a logit

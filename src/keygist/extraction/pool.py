@@ -18,10 +18,9 @@ from keygist.features.sentences import sentence_tables
 from keygist.features.tables import Flags
 from keygist.search.guidance import Guidance, Request
 from keygist.search.limits import Limit
-from keygist.search.phrases import comparable
 from keygist.text.outline import Kind, Outline, Sentence, outline
 from keygist.text.script import fold
-from keygist.text.words import count_words, find_phrase
+from keygist.text.words import comparable, count_words, find_phrase
 
 _MOST_SENTENCES = 15  # by default
 

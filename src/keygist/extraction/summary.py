@@ -12,9 +12,8 @@ from keygist.extraction.selection import best_sentence, published_selection, sel
 from keygist.result import Result, Span
 from keygist.search.guidance import Guidance
 from keygist.search.limits import Limit
-from keygist.search.phrases import comparable
 from keygist.text.script import fold
-from keygist.text.words import find_phrase
+from keygist.text.words import comparable, find_phrase
 
 
 def summarise(
@@ -31,12 +30,13 @@ def summarise(
     pool = Pool(sources, guidance)
     published = raw and not guidance.limit and sources[0].scorer.topics is None  # `global-local`
     limit, wishes = guidance.limit or pool.default_limit(), pool.wishes
+    budget = pool.budget(limit)
     outputs: dict[str, tuple[list[Span], bool]] = {}
     for _ in range(count):
         picks = (
             published_selection(pool.salience, wishes)
             if published
-            else select(pool.salience, pool.budget(limit), wishes)
+            else select(pool.salience, budget, wishes)
         )
         cut = not picks
         picks = picks or best_sentence(pool.salience, wishes)

@@ -14,7 +14,7 @@ import numpy as np
 from keygist.features.batch import Arrays
 from keygist.features.phrase_tokens import ALONE, ANYWHERE, INSIDE, NOWHERE, Tokens
 from keygist.features.tables import BUCKETS, PRIME, Flags, Floats, Ints, columns
-from keygist.features.vocabulary import UNKNOWN, Vocabulary
+from keygist.features.vocabulary import Vocabulary
 from keygist.text.textrank import textrank
 
 TOKEN_FEATURES, PHRASE_FEATURES, FACETS = 7, 22, 6
@@ -76,10 +76,9 @@ def find_candidates(tokens: Tokens, vocabulary: Vocabulary) -> tuple[Arrays, Occ
     near[members] = near[found.starts - 1] = near[found.ends] = True
     read, row = np.flatnonzero(near), near.cumsum() - 1
     rows, in_title = np.arange(len(read)), tokens.position < 0
-    known, words = vocabulary.ids.get, tokens.words
     return {
         "document.phrases": np.bincount(document[wanted]),
-        "token.id": np.array([known(words[each].text, UNKNOWN) for each in read.tolist()]),
+        "token.id": vocabulary.look_up([tokens.words[each].text for each in read.tolist()]),
         "token.tag": tokens.tag[read],
         "token.previous_token": np.maximum(rows - 1, 0),
         "token.next_token": np.minimum(rows + 1, rows[-1]),

@@ -11,15 +11,14 @@ import struct
 import zlib
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 
 from keygist.features.batch import Arrays
 from keygist.features.sentence_features import Words, describe
-from keygist.features.tables import Ints, group, word_hash
-from keygist.features.vocabulary import UNKNOWN, Vocabulary
+from keygist.features.tables import group, word_hash
+from keygist.features.vocabulary import Vocabulary
 from keygist.text.headings import role_of
 from keygist.text.outline import Outline, Sentence
 from keygist.text.script import is_han
@@ -76,7 +75,7 @@ def sentence_tables(
         "sentence.length": lengths.astype(np.float32),
         "token.sentence": token_sentence,
         "token.bigram": token_bigram,
-        "word.id": _ids(forms, vocabulary),
+        "word.id": vocabulary.look_up(forms),
         "word.weight": np.where(words.han, words.size, 1).astype(np.float32),  # as ROUGE counts
         "word.count": np.bincount(token_word).astype(np.float32),
         "cell.sentence": token_sentence[cell_token],
@@ -86,7 +85,7 @@ def sentence_tables(
         "bigram.right_word": token_word[bigram_token],
     }
     if token_ids:
-        arrays["token.id"] = _ids(tokens, vocabulary)
+        arrays["token.id"] = vocabulary.look_up(tokens)
     return SentenceTables(arrays | describe(arrays, outline, texts, words), forms)
 
 
@@ -95,7 +94,3 @@ def _traits(word: str) -> bytes:
     values = word in STOPWORDS, word[0].isdigit(), min(len(word), 12), is_han(word[0])
     root = stem(word)  # 63 bits of it, so that no two stems of a document are confused
     return _RECORD.pack(word_hash(root) << 32 | zlib.adler32(root.encode()), *values)
-
-
-def _ids(words: list[str], vocabulary: Vocabulary) -> Ints:
-    return np.fromiter(map(vocabulary.ids.get, words, repeat(UNKNOWN)), np.int64, len(words))

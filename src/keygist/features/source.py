@@ -1,6 +1,5 @@
 """What a model knows of each source token besides its id."""
 
-import zlib
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
@@ -9,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from keygist.features.tables import word_hash
 from keygist.text.script import fold
 from keygist.text.sentences import split_sentences
 from keygist.text.tokens import Token
@@ -42,7 +42,7 @@ def describe_tokens(text: str, tokens: Sequence[Token]) -> NDArray[np.int32]:
     ends = np.array([token.end for token in tokens])
     by_word = np.array(rows).reshape(-1, 6)
     by_token = by_word[np.searchsorted(by_word[:, 4], starts, "right") - 1]
-    word_hash, tag, count, repeated, word_start, word_end = by_token.T
+    hashes, tag, count, repeated, word_start, word_end = by_token.T
     columns = [
         tag,
         2 * (starts > word_start) + (ends < word_end),
@@ -51,7 +51,7 @@ def describe_tokens(text: str, tokens: Sequence[Token]) -> NDArray[np.int32]:
         3 * np.sqrt(np.arange(len(tokens))),
     ]
     traits = np.minimum(np.array(columns, np.int32).T, _LARGEST) + _OFFSETS[:-1]
-    return np.column_stack([word_hash, traits]).astype(np.int32)
+    return np.column_stack([hashes, traits]).astype(np.int32)
 
 
 def sentence_starts(text: str, tokens: Sequence[Token]) -> list[int]:
@@ -75,7 +75,7 @@ def sentence_starts(text: str, tokens: Sequence[Token]) -> list[int]:
 def _word_traits(written: str, folded: str, tag: str) -> tuple[int, int]:
     # An English word has an embedding of its own; its ending hints at its part of speech.
     hashed = folded[-3:] if tag == SPACED else folded
-    return zlib.crc32(hashed.encode()) >> 1, tag_id(written, tag)
+    return word_hash(hashed), tag_id(written, tag)
 
 
 def tag_id(written: str, tag: str) -> int:

@@ -2,8 +2,11 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import repeat
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
 from keygist.text.words import stem
 
@@ -29,6 +32,9 @@ class Vocabulary(msgspec.Struct, forbid_unknown_fields=True, dict=True):
     @cached_property
     def _unsure(self) -> frozenset[str]:
         return frozenset(self.unsure)
+
+    def look_up(self, words: Iterable[str]) -> NDArray[np.int64]:
+        return np.fromiter(map(self.ids.get, words, repeat(UNKNOWN)), np.int64)
 
     def is_common(self, word: str) -> bool:
         """Whether running text mostly has this folded word in lower case, so it is no name."""

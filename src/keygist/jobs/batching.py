@@ -40,7 +40,7 @@ def call(
     return results[0]
 
 
-def to_request(row: Row, guidance: Guidance) -> Request | Result:
+def _request(row: Row, guidance: Guidance) -> Request | Result:
     try:
         return Request(row.id, located(row, source_document), located(row, guidance.plus))
     except KeygistError as error:
@@ -62,7 +62,7 @@ def in_chunks(
 ) -> Iterator[Result]:
     """Results in input order. `work` is given a model and requests that `pick` sent to it."""
     guidance = options.guidance()
-    for chunk in _chunks((to_request(row, guidance) for row in rows), *most):
+    for chunk in _chunks((_request(row, guidance) for row in rows), *most):
         groups: dict[Any, dict[int, Request]] = defaultdict(dict)
         for index, item in enumerate(chunk):
             if isinstance(item, Request):

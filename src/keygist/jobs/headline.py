@@ -31,9 +31,7 @@ def results(rows: Iterable[Row], options: Options) -> Iterator[Result]:
         settings = model.blueprint.config.text
         if settings.condense:
             requests = [_condensed(request, settings) for request in requests]
-        return model.generate(
-            requests, options.beam, options.count or 1, options.raw, options.threads
-        )
+        return model.generate(requests, options.beam, options.count, options.raw, options.threads)
 
     return in_chunks(rows, options, model_picker("headline", options), work, WRITER_CHUNK)
 

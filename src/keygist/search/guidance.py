@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 from keygist.config import STYLES
 from keygist.errors import KeygistError
 from keygist.search.limits import Limit
-from keygist.search.phrases import comparable
 from keygist.text.document import Document
-from keygist.text.words import find_phrase, fold_phrase
+from keygist.text.words import comparable, find_phrase, fold_phrase
 
 MAX_PHRASES = {"focus": 200, "require": 50, "avoid": 1000}
 MAX_PHRASE_CHARS = 200

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from keygist.features.tokenizer import Tokenizer
 from keygist.search.draft import Draft, Need, Needs, Phrase, Rule
 from keygist.search.writer import Writer
-from keygist.text.words import find_phrase, fold_phrase
+from keygist.text.words import STRAIGHT_QUOTES, comparable, find_phrase, fold_phrase
 
 
 def make_phrase(written: str, tokenizer: Tokenizer, writer: Writer) -> Phrase:
@@ -74,13 +74,5 @@ class Avoided(Rule):
         return self._permits(draft.text)
 
     def _permits(self, text: str) -> bool:
-        text = text.translate(_STRAIGHT)
+        text = text.translate(STRAIGHT_QUOTES)
         return all(find_phrase(text, phrase) < 0 for phrase in self._phrases if phrase in text)
-
-
-_STRAIGHT = str.maketrans("“”‘’", "\"\"''")
-
-
-def comparable(text: str) -> str:
-    """Folded, with single spaces and straight quotes: the form in which phrases are matched."""
-    return fold_phrase(text).translate(_STRAIGHT)

@@ -7,7 +7,6 @@ from keygist.text.sentences import Span
 
 HIDDEN = "\u2063"  # an invisible separator: `fold` reads it as a space, and output drops it
 
-_HINTS = ("```", "~~~", "](", "*", "_", "`", "<", "---", "\x1b")
 _BLOCKS = re.compile(
     r"\A---\r?\n(?=[\w-]+:)(?s:.{0,10000}?)\n---(?=\r?\n|\Z)"  # front matter
     r"|^ {0,8}(`{3,}+|~{3,}+)[\w +#-]{0,40}\r?$(?s:.*?)(?:^ {0,8}\1[ \t\r]*$|\Z)"
@@ -34,8 +33,6 @@ _PIECE = re.compile(f"[^\\s{HIDDEN}]+(?: [^\\s{HIDDEN}]+)*")
 
 def hide_markup(text: str) -> str:
     """Code blocks and front matter become blank lines; links and emphasis keep their words."""
-    if not any(hint in text for hint in _HINTS):
-        return text
     if "```" in text or "~~~" in text or "<!--" in text or text.startswith("---"):
         text = _BLOCKS.sub(_blank, text)
     for hint, pattern in _INLINE:

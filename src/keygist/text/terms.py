@@ -4,14 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from keygist.text.script import is_letter
 from keygist.text.sentences import Span
-from keygist.text.words import TERM, Word, fold_phrase, iter_words
-
-_SPACES = str.maketrans("\n“”‘’", " \"\"''")
+from keygist.text.words import STRAIGHT_QUOTES, TERM, Word, comparable, fold_phrase, iter_words
 
 
 class Terms:
     def __init__(self, phrases: Iterable[str] = ()) -> None:
-        self._phrases = sorted({fold_phrase(phrase).translate(_SPACES) for phrase in phrases})
+        self._phrases = sorted(set(map(comparable, phrases)))
         if self._phrases:
             from ahocorasick_rs import AhoCorasick
 
@@ -21,7 +19,7 @@ class Terms:
         """Whole words in English, any stretch of Chinese. Sorted by start, the longer first."""
         if not self._phrases:
             return []
-        text = f" {folded.translate(_SPACES)} "
+        text = f" {folded.translate(STRAIGHT_QUOTES)} ".replace("\n", " ")
         kept: Sequence[int] = range(len(text))
         if "  " in text:  # a phrase may run over a line break or an indent
             kept = [i for i, char in enumerate(text) if char != " " or text[i - 1] != " " or not i]

@@ -24,6 +24,7 @@ _PIECE = re.compile(
 )
 # Latin, Greek and Cyrillic letters, and digits: LETTER would take milliseconds a phrase to compile.
 _NEIGHBOUR = "[0-9a-zß-öø-ɏ\u0300-\u045f]"
+STRAIGHT_QUOTES = str.maketrans("“”‘’", "\"\"''")
 _PLAIN = re.compile(r"[^\W_]+")
 _ASCII_GAPS = bytes(code if chr(code).isalnum() else 32 for code in range(256))
 
@@ -77,6 +78,11 @@ def count_words(folded: str) -> int:
 
 def fold_phrase(phrase: str) -> str:
     return " ".join(fold(phrase).split())
+
+
+def comparable(text: str) -> str:
+    """Folded, with single spaces and straight quotes: the form in which phrases are matched."""
+    return fold_phrase(text).translate(STRAIGHT_QUOTES)
 
 
 def phrase_pattern(phrase: str) -> str:

@@ -43,7 +43,8 @@ class Statistics(NamedTuple):
                 words * (_LANDMARKS + 1) + others, minlength=size * (_LANDMARKS + 1)
             )
             beside.append(np.sqrt(table.reshape(size, -1) / counts[:, None]))
-        neighbours = np.hstack(beside) - np.hstack(beside).mean(0)
+        neighbours = np.hstack(beside)
+        neighbours -= neighbours.mean(0)
         axes = np.linalg.eigh(neighbours.T @ neighbours)[1][:, 3 - PROFILE :]
         capitals = np.bincount(self.ids, self.capitals, size) / counts
         first = [rarity / 3 - 2, np.log(counts / spread), capitals]

@@ -42,13 +42,17 @@ def csv_rows(lines: Iterator[str], name: str, wanted: set[str]) -> Iterator[Row]
 def xlsx_rows(file: IO[bytes], name: str, wanted: set[str]) -> Iterator[Row]:
     """From every visible sheet that has a `wanted` column."""
     import openpyxl
+    from openpyxl.utils.escape import unescape
+
+    def cell(value: Any) -> Any:
+        return unescape(value) if isinstance(value, str) else "" if value is None else value
 
     with warnings.catch_warnings(action="ignore"):  # of styles and extensions that it drops
         book = openpyxl.load_workbook(file, read_only=True, data_only=True)
     count, seen = 0, []
     for sheet in book.worksheets:
         sheet.reset_dimensions()  # some programs state them wrongly
-        records = (list(map(_cell, row)) for row in sheet.iter_rows(values_only=True))
+        records = (list(map(cell, row)) for row in sheet.iter_rows(values_only=True))
         opening = list(islice(records, _HEADER_WITHIN))
         seen += opening
         if sheet.sheet_state == "visible" and _find_header(opening, wanted) is not None:
@@ -151,12 +155,6 @@ def _listed(cell: str, field: str) -> Any:
     if field in _GUIDANCE:
         return [phrase for phrase in map(str.strip, re.split("[;；\n]", cell)) if phrase]
     return ([cell] if field == "summaries" else cell) if cell else None
-
-
-def _cell(value: Any) -> Any:
-    from openpyxl.utils.escape import unescape
-
-    return unescape(value) if isinstance(value, str) else "" if value is None else value
 
 
 def _find_header(records: Sequence[Sequence[Any]], wanted: set[str]) -> int | None:
