@@ -153,3 +153,9 @@ def test_keywords_take_terms_and_stop_phrases_from_files(tmp_path):
     [line] = lines_of(cli("keywords", *options, stdin=table, cwd=tmp_path))
     assert (line["id"], line["output"][0]["text"]) == ("x", "The Who")
     assert list(line["output"][0]) == ["text", "score", "start", "end"]
+
+
+def test_evaluate_scores_a_ranker_and_its_baseline_from_one_pass_over_a_pipe():
+    row = json.dumps({"text": "Kiln.", "keywords": ["kiln"]})
+    [report] = lines_of(cli("evaluate", "keywords-en", "-", "--top=1", "--json", stdin=row))
+    assert report["f1"] == report["baseline"]["f1"] == 100

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from itertools import accumulate, takewhile, tee
+from itertools import accumulate, chain, takewhile, tee
 from typing import Any
 
 from keygist.errors import KeygistError
@@ -15,7 +15,6 @@ from keygist.jobs.batching import Job
 from keygist.jobs.options import Options, make_options
 from keygist.metrics.keywords import score_keywords
 from keygist.metrics.report import score
-from keygist.result import Result
 from keygist.runtime.loading import ModelLike, load
 from keygist.search.limits import Limit
 from keygist.text.script import detect_language, fold
@@ -46,21 +45,17 @@ def evaluate(
     chosen = make_options(job, {"model": loaded, **options})
     if chosen.together:
         raise KeygistError("`together` cannot be evaluated: each row has its own reference")
-    reader = Reader(encoding, format, text_field, summary_field)
-
-    def run(
-        work: Job, settings: Options, read: Callable[[Mapping[str, Any]], Any]
-    ) -> list[tuple[Result, Any]]:
-        found = list(_results(work, reader.labelled(file), settings, read))
-        if not found:
-            raise KeygistError(f"{source_paths(file)[0]} has no rows")
-        return found
+    rows = Reader(encoding, format, text_field, summary_field).labelled(file)
+    if (first := next(rows, None)) is None:
+        raise KeygistError(f"{source_paths(file)[0]} has no rows")
+    rows = chain([first], rows)
 
     if job == "keywords":
         plain = replace(chosen, model=None, method="textrank", focus=None)
+        gold, *outputs = _run(rows, gold_keywords, keywords.results, chosen, plain)
         ours, theirs = (
-            _keyword_report(run(keywords.results, each, gold_keywords), chosen.top, seed)
-            for each in (chosen, plain)
+            score_keywords([list(map(str, r.output)) for r in each], gold, chosen.top, seed)
+            for each in outputs
         )
         return {**ours, "baseline": {"name": "TextRank", **theirs}}
 
@@ -70,10 +65,8 @@ def evaluate(
         text = source_document(fields).text
         return references(fields), text[:_OPENING] if job == "headline" else lead(text, limit)
 
-    results, known = zip(
-        *run(headline.results if job == "headline" else summarize.results, chosen, read),
-        strict=True,
-    )
+    work = headline.results if job == "headline" else summarize.results
+    known, results = _run(rows, read, work, chosen)
     groups, openings = zip(*known, strict=True)
     leads = _short_leads(openings) if job == "headline" else {f"first {limit}": openings}
     baselines = [
@@ -94,22 +87,24 @@ def lead(text: str, limit: Limit) -> str:
     return " ".join(sentences[: max(1, count)])
 
 
-def _results(
-    work: Job, rows: Iterator[Row], options: Options, read: Callable[[Mapping[str, Any]], Any]
-) -> Iterator[tuple[Result, Any]]:
-    """Each row's result beside what `read` takes from it. The first bad row ends the run."""
-    for_job, for_score = tee((row, located(row, read)) for row in rows)
-    for result, (_, known) in zip(
-        work((row for row, _ in for_job), options), for_score, strict=True
-    ):
-        if result.error:
-            raise KeygistError(result.error)
-        yield result, known
+def _run(
+    rows: Iterator[Row], read: Callable[[Mapping[str, Any]], Any], work: Job, *settings: Options
+) -> list[tuple[Any, ...]]:
+    """What `read` takes from each row; then the results under each of the `settings`.
 
-
-def _keyword_report(found: list[tuple[Result, Any]], top: int, seed: int) -> dict[str, Any]:
-    outputs = [list(map(str, result.output or ())) for result, _ in found]
-    return score_keywords(outputs, [gold for _, gold in found], top, seed)
+    The rows are read once, as a pipe must be. The first bad row ends the run.
+    """
+    for_score, *for_jobs = tee(((row, located(row, read)) for row in rows), 1 + len(settings))
+    streams = [
+        work((row for row, _ in pairs), options)
+        for pairs, options in zip(for_jobs, settings, strict=True)
+    ]
+    table = []
+    for *results, (_, known) in zip(*streams, for_score, strict=True):
+        if results[0].error:
+            raise KeygistError(results[0].error)
+        table.append((known, *results))
+    return list(zip(*table, strict=True))
 
 
 def _short_leads(openings: tuple[str, ...]) -> dict[str, Any]:
