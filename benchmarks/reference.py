@@ -48,9 +48,12 @@ def main(data: Path, attentions: list[str]) -> None:
         write_workload(data, Path(scratch))
         for attention in attentions:
             for job in ("train", "decode"):
+                if job == "decode":
+                    measure(SIDES["keygist"], "train-others", attention, Path(scratch))
                 peer, ours = (measure(s, job, attention, Path(scratch)) for s in SIDES.values())
-                for name, theirs in peer.items():
-                    cells = f"{theirs:.1f} | {ours[name]:.1f} | {ours[name] / theirs:.1f}x"
+                for name, rate in ours.items():
+                    [theirs] = (peer[each] for each in peer if name.endswith(each))
+                    cells = f"{theirs:.1f} | {rate:.1f} | {rate / theirs:.1f}x"
                     print(f"| {attention} | {name} | {cells} |", flush=True)
 
 

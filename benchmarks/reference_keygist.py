@@ -22,6 +22,20 @@ SETTINGS = {
     "max_output": 19,
 }
 
+# Each architecture's own settings under each attention score. ABS+ and the guide are on.
+CHOICE = {"additive": {"attention": "additive"}, "dot": {"attention": "dot"}}
+ARCHITECTURES = {
+    "abs": {"dot": {"mert": "off", "overlap": (1, 0.5, 0.2, -0.1)}},
+    "seq2seq": CHOICE,
+    "copynet": {"additive": {}},
+    "pointer": CHOICE,
+    "cgu": CHOICE,
+    "cgu-pointer": CHOICE,
+    "kign": {"additive": {}},
+    "coselective": {"additive": {}},
+    "guided": {"dot": {}},
+}
+
 
 def train(attention: str, folder: Path) -> dict[str, float]:
     from keygist.training import run
@@ -36,16 +50,37 @@ def train(attention: str, folder: Path) -> dict[str, float]:
         return figures
 
     Trainer.update = timed
-    files = folder / "train.jsonl", folder / "dev.jsonl", folder / f"keygist-{attention}"
+    files = folder / "train.jsonl", folder / "dev.jsonl", folder / f"pointer-{attention}"
     settings = SETTINGS | {"attention": attention}
     run.train("pointer", *files, steps=WARM_UP + STEPS, settings=settings, threads=2)
     return {"training, examples/s": 64 * STEPS / (ends[-1] - ends[WARM_UP - 1])}
 
 
+def train_others(attention: str, folder: Path) -> dict[str, float]:
+    """A few steps: decoding takes as long whatever the weights."""
+    from keygist.training.run import train
+
+    files = folder / "train.jsonl", folder / "dev.jsonl"
+    for name, by_attention in ARCHITECTURES.items():
+        if attention in by_attention and not (out := folder / f"{name}-{attention}").exists():
+            settings = SETTINGS | by_attention[attention] | {"batch_size": 16}
+            train(name, *files, out, steps=8, settings=settings, cache=folder / "cache")
+    return {}
+
+
 def decode(attention: str, folder: Path) -> dict[str, float]:
-    model = keygist.load(folder / f"keygist-{attention}")
+    return {
+        f"`{name}` {job}": rate
+        for name, by_attention in ARCHITECTURES.items()
+        if attention in by_attention
+        for job, rate in decoding_rates(folder / f"{name}-{attention}").items()
+    }
+
+
+def decoding_rates(out: Path) -> dict[str, float]:
+    model = keygist.load(out)
     assert model.blueprint.vocabulary.writable == 8000
-    texts = (folder / "dev.text").read_text().splitlines()
+    texts = (out.parent / "dev.text").read_text().splitlines()
     figures = {}
     for batch in (32, 1):
         start = time.process_time()
@@ -63,4 +98,5 @@ def decode(attention: str, folder: Path) -> dict[str, float]:
 
 if __name__ == "__main__":
     job, attention, folder = sys.argv[1:]
-    print(json.dumps({"train": train, "decode": decode}[job](attention, Path(folder))))
+    jobs = {"train": train, "train-others": train_others, "decode": decode}
+    print(json.dumps(jobs[job](attention, Path(folder))))

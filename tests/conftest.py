@@ -24,9 +24,18 @@ VARIANTS = {
     "seq2seq": ("seq2seq", {"attention": "dot"}),
     "pointer": ("pointer", {"attention": "additive"}),
     "coverage": ("pointer", {"coverage": True}),
+    "fed": ("pointer", {"coverage": True, "input_feeding": True, "decoder_layers": 2}),
     "subword": ("pointer", {"unit": "subword", "vocabulary": 90}),
     "guided": ("guided", {}),
+    "abs": ("abs", {}),
+    "copynet": ("copynet", {}),
+    "cgu": ("cgu", {}),
+    "cgu-pointer": ("cgu-pointer", {}),
+    "kign": ("kign", {}),
+    "coselective": ("coselective", {}),
 }
+GENERATORS = "abs seq2seq copynet pointer cgu cgu-pointer kign coselective guided".split()
+CANNOT_COPY = ("seq2seq", "abs", "cgu")
 
 
 def shop_rows(count, seed, names=True):
@@ -69,7 +78,7 @@ def trained(tmp_path_factory, shop):
     def folder_of(variant):
         architecture, extra = VARIANTS[variant]
         folder, files = tmp_path_factory.mktemp(variant), shop
-        if architecture == "seq2seq":
+        if variant in CANNOT_COPY:
             files = [write_rows(folder / "rows.jsonl", shop_rows(200, 1, names=False))] * 2
         options = TINY | extra | {"output_layer": "int8" if variant == "subword" else "float32"}
         steps = 500 if variant == "subword" else 160

@@ -11,19 +11,22 @@ from keygist.runtime.writing_model import WritingModel
 from keygist.search.protocol import Step
 
 
-def scripted(outputs, unit="character", names=(), window=64, **search):
-    """`outputs` maps space-separated tokens to a probability, or is a function of the prefix."""
+def scripted(outputs, unit="character", names=(), window=64, value=None, longest=12, **search):
+    """`outputs` maps space-separated tokens to a probability, or is a function of the prefix.
+
+    `value`, if given, is a value network: a function of the prefix.
+    """
     script = outputs if callable(outputs) else _prefix_script(outputs)
     written = script(()) if callable(outputs) else " ".join(outputs).split()
     keys = list(dict.fromkeys([*SPECIALS, *written]))
     vocabulary = Vocabulary(keys, len(keys), {name.lower(): name for name in names})
     config = ModelConfig(
         architecture="scripted",
-        text=TextSettings(unit=unit, window=window, max_output=12),
+        text=TextSettings(unit=unit, window=window, max_output=longest),
         search=msgspec.structs.replace(SearchSettings(length_penalty=0), **search),
     )
     return WritingModel(
-        Blueprint(config, vocabulary, Tokenizer("character")), ScriptedEngine(script, keys)
+        Blueprint(config, vocabulary, Tokenizer("character")), ScriptedEngine(script, keys, value)
     )
 
 
@@ -42,8 +45,8 @@ def _prefix_script(outputs):
 class ScriptedEngine:
     inputs = ["source"]
 
-    def __init__(self, script, keys):
-        self.script, self.keys, self.started = script, keys, []
+    def __init__(self, script, keys, value):
+        self.script, self.keys, self.value, self.started = script, keys, value, []
 
     def start(self, sources):
         self.started.append(sources)
@@ -52,7 +55,7 @@ class ScriptedEngine:
 
 class ScriptedDecoding:
     def __init__(self, engine, documents, length):
-        self.engine, self.length = engine, length
+        self.engine, self.length, self.appraises = engine, length, engine.value is not None
         self.prefixes = [[()] for _ in range(documents)]
 
     def step(self, tokens, budget, ask, top, bias=None):
@@ -68,6 +71,13 @@ class ScriptedDecoding:
         asked = np.take_along_axis(table, ask.clip(max=len(keys)), -1).clip(min=-69)
         alignment = np.ones((*tokens.shape[:2], self.length), np.float32)
         return Step(ids, np.take_along_axis(table, ids, -1), asked, alignment)
+
+    def appraise(self, parents, tokens):
+        values = np.zeros(tokens.shape, np.float32)
+        for b, k in np.ndindex(tokens.shape):
+            prefix = (*self.prefixes[b][parents[b, k]], self.engine.keys[tokens[b, k]])
+            values[b, k] = np.log(self.engine.value(prefix))
+        return values
 
     def reorder(self, documents, parents):
         self.prefixes = [

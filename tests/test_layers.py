@@ -60,7 +60,7 @@ def test_a_gate_with_zero_weights_halves():
     gate, states = SelectiveGate(4), torch.randn(2, 3, 4)
     for parameter in gate.parameters():
         nn.init.zeros_(parameter)
-    assert_close(gate(states, torch.randn(2, 4)), states / 2)
+    assert_close(states * gate(states, torch.randn(2, 4)), states / 2)
 
 
 def test_the_padded_bilstm_equals_pytorchs_on_each_row_alone():
@@ -81,9 +81,10 @@ def assert_same_with_gradients(ours, plain, leaves):
     assert_close(*(torch.autograd.grad((each * weights).sum(), leaves) for each in (ours, plain)))
 
 
-def test_fused_additive_scores_equal_the_formula():
+@pytest.mark.parametrize("queries", [1, 3])
+def test_fused_additive_scores_equal_the_formula(queries):
     leaves = q, k, v = [
-        torch.randn(size, requires_grad=True) for size in ((2, 3, 8), (2, 5, 8), (8,))
+        torch.randn(size, requires_grad=True) for size in ((2, queries, 8), (2, 5, 8), (8,))
     ]
     assert_same_with_gradients(
         additive_scores(q, k, v), torch.tanh(q[:, :, None] + k[:, None]) @ v, leaves
@@ -92,9 +93,9 @@ def test_fused_additive_scores_equal_the_formula():
 
 def test_fused_log_softmax_equals_the_formula():
     logits, picks = (80 * torch.randn(4, 9)).requires_grad_(), tensor([0, 3, 3, 8])
-    assert_same_with_gradients(
-        picked_log_softmax(logits, picks), logits.log_softmax(-1)[range(4), picks], [logits]
-    )
+    plain = logits.log_softmax(-1)[range(4), picks], logits.logsumexp(-1)
+    ours = picked_log_softmax(logits, picks)
+    assert_same_with_gradients(torch.stack(ours), torch.stack(plain), [logits])
 
 
 def test_int8_is_close_and_ignores_other_rows():

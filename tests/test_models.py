@@ -5,17 +5,17 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import torch
-from conftest import VARIANTS, shop_rows
+from conftest import CANNOT_COPY, VARIANTS, shop_rows
+from msgspec.structs import replace
 
 import keygist
-from keygist.features.batch import source_arrays
-from keygist.features.source import describe_tokens
 from keygist.features.vocabulary import END, START
 from keygist.runtime.folder import read_weights
 from keygist.search.batch import beam_search
 from keygist.search.briefing import make_brief
 from keygist.search.draft import Draft
 from keygist.search.guidance import Guidance
+from keygist.search.overlap import Overlap
 from keygist.search.protocol import Bias
 from keygist.training.export import build_network
 
@@ -23,19 +23,12 @@ every_variant = pytest.mark.parametrize("variant", VARIANTS)
 
 
 def rows_for(variant, count=20):
-    return shop_rows(count, seed=3, names=variant != "seq2seq")
+    return shop_rows(count, seed=3, names=variant not in CANNOT_COPY)
 
 
 def prepared(model, texts):
     briefs = [make_brief(text, Guidance(), *model.blueprint) for text in texts]
-    passages = [brief.writer.passage for brief in briefs]
-    arrays = source_arrays(
-        [brief.writer.source_ids for brief in briefs],
-        [describe_tokens(passage.text, passage.tokens) for passage in passages],
-        [passage.focus for passage in passages],
-        *[[0] * len(texts)] * 2,
-    )
-    return briefs, arrays
+    return briefs, model.arrays(briefs)
 
 
 @every_variant
@@ -73,14 +66,17 @@ def test_search_scores_equal_teacher_forcing_in_pytorch(trained, variant):
     network = build_network(model.blueprint, read_weights(trained(variant))).eval()
     texts = [row["text"] for row in rows_for(variant, 5)]
     briefs, arrays = prepared(model, texts)
-    beams = beam_search(model.engine.start(arrays), briefs, model.blueprint.config.search, count=3)
+    search = replace(model.blueprint.config.search, overlap=(0.5, 0.25, -0.5, -1))
+    beams = beam_search(model.engine.start(arrays), briefs, search, count=3)
+    assert all(beam.finished() for beam in beams)
     for text, beam in zip(texts, beams, strict=True):
         for finished in beam.finished():
-            target = [*reversed([draft.token for draft in finished.draft.lineage()]), END]
+            target = [*finished.draft.tokens(), END]
             batch = {name: torch.from_numpy(a) for name, a in prepared(model, [text])[1].items()}
             batch |= {"target": torch.tensor([target]), "keywords": batch["focus"]}
             nll = network(batch | {"budget": batch["target"] * 0})["nll"]
-            assert -nll.item() == pytest.approx(finished.log_prob, abs=1e-4)
+            bonus = Overlap([beam.brief.writer.source_ids]).sums(0, target) @ search.overlap
+            assert bonus - nll.item() == pytest.approx(finished.log_prob, abs=1e-4)
 
 
 @every_variant

@@ -8,7 +8,7 @@ import time
 import numpy as np
 import pytest
 import torch
-from conftest import CHINESE, ROOT, TINY, cli, shop_rows, write_rows
+from conftest import CHINESE, GENERATORS, ROOT, TINY, cli, shop_rows, write_rows
 from rich.console import Console
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -34,7 +34,9 @@ def train(files, out, architecture="pointer", steps=6, settings=None, **options)
 
 
 def saved(folder):
-    return [(folder / name).read_bytes() for name in ("weights.safetensors", "README.md")]
+    return [
+        (folder / name).read_bytes() for name in ("weights.safetensors", "README.md", "config.json")
+    ]
 
 
 def curves(folder):
@@ -63,13 +65,21 @@ def interrupt(monkeypatch):
     return at
 
 
-@pytest.mark.parametrize("architecture", ["seq2seq", "pointer", "guided"])
-def test_resuming_after_ctrl_c_is_exact(shop, tmp_path, interrupt, architecture):
-    whole = train(shop, tmp_path / "whole", architecture, steps=9)
+@pytest.mark.parametrize(
+    ("architecture", "settings"),
+    [
+        *((name, {}) for name in GENERATORS),
+        ("pointer", {"optimizer": "adagrad", "average": "example", "schedule": "halving"}),
+        ("abs", {"optimizer": "sgd", "schedule": "plateau", "max_norm": 1, "batch_size": 150}),
+    ],
+)
+def test_resuming_after_ctrl_c_is_exact(shop, tmp_path, interrupt, architecture, settings):
+    options = {"steps": 9, "settings": settings | {"max_output": 6}}
+    whole = train(shop, tmp_path / "whole", architecture, **options)
     interrupt(3)
     with pytest.raises(KeyboardInterrupt):
-        train(shop, tmp_path / "parts", architecture, steps=9)
-    parts = train(shop, tmp_path / "parts", architecture, steps=9)
+        train(shop, tmp_path / "parts", architecture, **options)
+    parts = train(shop, tmp_path / "parts", architecture, **options)
     assert saved(parts) == saved(whole)
     assert curves(parts) == curves(whole)
     assert {"train/nll", "train/learning_rate", "dev/nll"} <= set(curves(whole))
@@ -173,7 +183,12 @@ def test_a_bad_row_is_named_or_skipped_on_request(shop, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("architecture", "extra"), [("guided", {}), ("pointer", {"coverage": True})]
+    ("architecture", "extra"),
+    [
+        ("guided", {}),
+        ("pointer", {"coverage": True, "average": "example"}),
+        ("kign", {"guide": False}),
+    ],
 )
 def test_accumulated_gradients_equal_one_batch(shop, tmp_path, architecture, extra):
     gradients = []
@@ -187,7 +202,7 @@ def test_accumulated_gradients_equal_one_batch(shop, tmp_path, architecture, ext
             Console(quiet=True),
         )
         torch.manual_seed(0)
-        trainer = Trainer(build_network(Blueprint.read(tmp_path), {}), config.training)
+        trainer = Trainer(build_network(Blueprint.read(tmp_path), {}), config.training, 1)
         batch = open_batches(tmp_path, config)[0].for_step(0)
         batch["target"][:5, 2:] = 0  # unequal lengths, so a mean of means would differ
         trainer.backward(batch)
@@ -196,7 +211,11 @@ def test_accumulated_gradients_equal_one_batch(shop, tmp_path, architecture, ext
 
 
 @pytest.mark.parametrize(
-    ("architecture", "extra"), [("guided", {}), ("pointer", {"attention": "additive"})]
+    ("architecture", "extra"),
+    [
+        ("pointer", {"attention": "additive"}),
+        *((name, {}) for name in GENERATORS if name not in ("seq2seq", "pointer", "cgu")),
+    ],
 )
 def test_bf16_trains(shop, tmp_path, monkeypatch, architecture, extra):
     if not has_fast_bf16("cpu"):  # PyTorch's own kernels emulate it; oneDNN's refuse
@@ -261,11 +280,55 @@ def test_settings_come_from_the_file_and_then_from_set(tmp_path):
         ("pointer", {"hidden": "many"}, "hidden"),
         ("pointer", {"coverage": True, "attention": "dot"}, "additive"),
         ("poynter", {}, "poynter"),
+        ("pointer", {"fusion": "gated"}, "`fusion` is a setting of coselective only"),
+        ("pointer", {"recombine": 5}, "abs only"),
+        ("kign", {"attention": "dot"}, "additive attention only"),
+        ("kign", {"input_feeding": True}, "guide=false"),
+        ("cgu", {"convolution": "none", "self_attention": "none"}, "the gate needs"),
+        ("abs", {"overlap": "1, 2"}, "overlap"),
     ],
 )
 def test_bad_settings_are_named(architecture, overrides, message):
     with pytest.raises(KeygistError, match=message):
         make_config(architecture, "en", None, overrides)
+
+
+@pytest.mark.parametrize("architecture", [name for name in GENERATORS if name != "guided"])
+def test_a_papers_preset_trains_and_yields_to_the_users_settings(shop, tmp_path, architecture):
+    paper = make_config(architecture, "en", None, {}, "paper")
+    assert paper.training.optimizer != "adamw" and paper.training.weight_decay == 0
+    small = {"embedding": 8, "hidden": 12, "beam": 2, "min_output": 0, "max_output": 5}
+    options = {"preset": "paper", "settings": small, "steps": 2, "threads": 1, "quiet": True}
+    model = keygist.load(run.train(architecture, *shop, tmp_path / "model", **options))
+    config = model.blueprint.config
+    assert (config.network.hidden, config.training) == (12, paper.training)
+    assert keygist.headline("Mira sold some kites.", model=model).output
+
+
+@pytest.mark.parametrize(
+    ("schedule", "rates"),
+    [("constant", [8, 8, 8, 8]), ("halving", [8, 8, 4, 2]), ("plateau", [8, 8, 4, 4])],
+)
+def test_the_papers_schedules_by_epoch(shop, tmp_path, monkeypatch, schedule, rates):
+    monkeypatch.setattr(
+        Trainer, "dev_loss", lambda self, _: [2, 3, 1, 1][self.progress.step // 3 - 1]
+    )
+    settings = {"schedule": schedule, "halve_after": 2, "learning_rate": 0.008, "batch_size": 200}
+    model = train(shop, tmp_path / "model", steps=None, epochs=4, settings=settings)
+    found = [round(1000 * rate) for _, rate in curves(model)["train/learning_rate"]]
+    assert found == [rate for rate in rates for _ in range(3)]
+
+
+def test_a_cached_corpus_is_tokenised_once_and_only_for_the_same_data(shop, tmp_path, monkeypatch):
+    plain = train(shop, tmp_path / "plain", "copynet")
+    train(shop, tmp_path / "first", cache=tmp_path / "cache")
+    monkeypatch.setattr(run, "prepare", lambda *_, **__: 1 / 0)
+    assert saved(train(shop, tmp_path / "next", "copynet", cache=tmp_path / "cache")) == saved(
+        plain
+    )
+    for files, settings in [(shop[::-1], {}), (shop, {"window": 9}), (shop, {"guide": True})]:
+        with pytest.raises(ZeroDivisionError):
+            train(files, tmp_path / "other", settings=settings, cache=tmp_path / "cache")
 
 
 def test_a_thinned_file_is_drawn_from_end_to_end(tmp_path):

@@ -6,8 +6,11 @@ from typing import TYPE_CHECKING, Any
 from keygist.errors import KeygistError
 
 if TYPE_CHECKING:
+    from keygist.explanation import Explanation
+    from keygist.io.heat_map import heat_map
     from keygist.io.reader import read
     from keygist.jobs.evaluate import evaluate
+    from keygist.jobs.explain import explain
     from keygist.jobs.headline import headline
     from keygist.jobs.keywords import keywords
     from keygist.jobs.summarize import summarize
@@ -18,13 +21,16 @@ if TYPE_CHECKING:
 
 __version__ = "0.2.0"
 __all__ = [
+    "Explanation",
     "KeygistError",
     "Keyword",
     "Model",
     "Result",
     "Span",
     "evaluate",
+    "explain",
     "headline",
+    "heat_map",
     "keywords",
     "load",
     "read",
@@ -35,6 +41,9 @@ __all__ = [
 # Imported on first use, so that each command pays only for what it runs.
 _HOMES = {
     "evaluate": "jobs.evaluate",
+    "explain": "jobs.explain",
+    "Explanation": "explanation",
+    "heat_map": "io.heat_map",
     "headline": "jobs.headline",
     "summarize": "jobs.summarize",
     "keywords": "jobs.keywords",

@@ -26,6 +26,7 @@ FORMATS = (
     "xlsx",
     "parquet",
     "lcsts",
+    "story",
 )
 
 # The architectures that score parts of a document, and the job of each. All others write text.
@@ -45,15 +46,39 @@ class TextSettings(Settings, frozen=True):
     vocabulary: Annotated[int, Meta(ge=8)] = 6000  # tokens that can be written without copying
     source_vocabulary: Count = 20000  # tokens with an embedding, those above included
     min_count: Count = 2
+    textrank_words: Annotated[int, Meta(ge=0, le=100)] = 0  # keywords found in each source
 
 
 class NetworkSettings(Settings, frozen=True):
     embedding: Count = 128
     hidden: Annotated[int, Meta(ge=2, multiple_of=2)] = 256  # half for each encoder direction
     encoder_layers: Count = 1
-    attention: Literal["additive", "bilinear", "dot"] = "bilinear"
-    coverage: bool = False
     dropout: Share = 0.1
+    # seq2seq and the models built on it
+    decoder_layers: Count = 1
+    attention: Literal["additive", "bilinear", "dot", "selu"] = "bilinear"
+    readout: Literal["linear", "selu"] = "linear"
+    coverage: bool = False
+    input_feeding: bool = False
+    guide: bool = False
+    guide_hidden: Count = 128
+    # the convolutional gated unit
+    convolution: Literal["none", "paper", "code"] = "none"
+    self_attention: Literal["none", "paper", "code"] = "none"
+    residual: bool = True
+    # abs
+    encoder: Literal["attention", "convolution", "bag", "none"] = "attention"
+    history: Annotated[int, Meta(ge=1, le=20)] = 5  # C, the output tokens that it sees
+    reach: Annotated[int, Meta(ge=0, le=20)] = 2  # Q, source tokens on each side of a position
+    # copynet
+    copy_score: Literal["paper", "code"] = "code"
+    selective_read: bool = True
+    # coselective
+    gate: Literal["co", "key", "self", "none"] = "co"
+    fusion: Literal["hierarchical", "gated", "concat"] = "hierarchical"
+    copy: Literal["dual", "sentence", "none"] = "dual"
+    threshold: Annotated[float, Meta(ge=0, le=1)] = 0.5  # above which a word is tagged
+    # the rest
     word_buckets: Count = 16384  # rows of `guided`'s table of hashed words and endings
     decoder: Literal["concat", "attentive"] = "concat"  # this and the next two: `global-local`
     context: Literal["both", "local", "global", "none"] = "both"
@@ -63,13 +88,21 @@ class NetworkSettings(Settings, frozen=True):
 class TrainingSettings(Settings, frozen=True):
     batch_size: Count = 64
     accumulate: Count = 1  # parts that a batch is cut into, to save memory
+    optimizer: Literal["adamw", "adam", "adagrad", "sgd"] = "adamw"
     learning_rate: Amount = 0.003
+    schedule: Literal["linear", "constant", "halving", "plateau"] = "linear"
+    halve_after: Count = 6  # epochs, with the halving schedule
+    max_norm: Amount = 0.0  # of an embedding row, enforced after each epoch
+    average: Literal["token", "example"] = "token"  # what weighs the same in the loss
     weight_decay: Amount = 0.05
     clip: Amount = 2.0
     max_epochs: Count = 30  # caps a plan made from minutes
     evaluations: Count = 20
     patience: Count = 6  # evaluations without a better dev loss before stopping
     coverage_from: Share = 0.8  # share of the steps after which the coverage loss counts
+    predicted_from: Share = 0.6  # share of the steps after which keywords are the tagger's
+    mert: Literal["off", "rouge1", "rouge2", "rougeL", "duc"] = "off"  # the measure to tune for
+    stage_rows: Count | None = None  # for MERT or the guide; None: in proportion to the steps
     precision: Literal["auto", "float32"] = "auto"  # auto: bf16 where the hardware has it
     weights: Literal["float32", "int8"] = "float32"  # as stored
     output_layer: Literal["int8", "float32"] = "int8"  # its arithmetic in the exported graph
@@ -85,6 +118,11 @@ class SearchSettings(Settings, frozen=True):
     within_source: bool = False  # a very short text gets an output no longer than itself
     min_output: Annotated[int, Meta(ge=0)] = 0  # tokens
     closeness: Annotated[float, Meta(ge=0, le=CLOSENESS_LEVELS)] = 3.5  # see features.controls
+    recombine: Annotated[int, Meta(ge=0)] = 0  # merge hypotheses that end in so many like tokens
+    source_only: bool = False
+    overlap: tuple[float, float, float, float] = (0.0, 0.0, 0.0, 0.0)  # see search.overlap
+    replace_unknown: bool = False  # by the most attended source token
+    guide_weight: Share = 0.1  # 1 - a, for a model with a prediction guide
     whole_phrases: Amount = 0.0  # a ranker's leaning to long phrases that stand whole
 
 

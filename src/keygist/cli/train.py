@@ -13,7 +13,8 @@ def register(commands: Any) -> None:
     parser.add_argument(
         "architecture",
         metavar="ARCH",
-        help="guided, pointer, seq2seq, extractive, global-local or ranker",
+        help="guided, abs, seq2seq, copynet, pointer, cgu, cgu-pointer, kign, coselective, "
+        "extractive, global-local or ranker",
     )
     parser.add_argument(
         "--train",
@@ -31,7 +32,9 @@ def register(commands: Any) -> None:
         "--minutes", type=float, metavar="M", help="for the whole command (default: 10)"
     )
     budget.add_argument("--steps", type=int, metavar="N")
+    budget.add_argument("--epochs", type=int, metavar="N")
     parser.add_argument("--from", dest="start_from", metavar="MODEL", help="fine-tune this model")
+    parser.add_argument("--preset", choices=["paper"], help="the paper's sizes and optimiser")
     parser.add_argument("--config", type=Path, metavar="FILE.toml", help="settings")
     parser.add_argument(
         "--set", action="append", default=[], metavar="KEY=VALUE", help="one setting"
@@ -40,6 +43,7 @@ def register(commands: Any) -> None:
     parser.add_argument(
         "--overwrite", action="store_true", help="replace a model or an unfinished run"
     )
+    parser.add_argument("--cache", metavar="DIR", help="keep tokenised corpora here for other runs")
     add_machine(parser)
     add_input(parser)
     parser.set_defaults(run=run)
@@ -55,7 +59,7 @@ def run(arguments: Namespace) -> int:
         ) from error
 
     seed = [] if arguments.seed is None else [f"seed={arguments.seed}"]
-    names = "minutes steps start_from overwrite threads device started".split()
+    names = "minutes steps epochs start_from preset cache overwrite threads device started".split()
     train(
         arguments.architecture,
         arguments.train,

@@ -28,8 +28,11 @@ def source_arrays(
     focus: Sequence[Any],
     style: Any,
     closeness: Any,
+    ranked: Sequence[Any] = (),
 ) -> Arrays:
     return {
+        # [B, n], 1 on TextRank's keywords
+        **({"ranked": pad(ranked, np.float32, SOURCE_MULTIPLE)} if ranked else {}),
         "source": pad(ids, multiple=SOURCE_MULTIPLE),  # [B, n], extended ids
         **({"traits": pad(traits, multiple=SOURCE_MULTIPLE)} if traits else {}),  # [B, n, COLUMNS]
         "focus": pad(focus, np.float32, SOURCE_MULTIPLE),  # [B, n], 1 on the user's keywords

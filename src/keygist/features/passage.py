@@ -32,6 +32,10 @@ class Passage:
     def words(self) -> list[Word]:
         return [token.word for token in self.tokens if token.start == token.word.start]
 
+    @property
+    def has_words(self) -> bool:
+        return any(word.start < self.length and word.tag != MARK for word in self.words)
+
 
 def read_passage(
     text: str,

@@ -15,7 +15,7 @@ _BY_SUFFIX = {f".{name}": name for name in FORMATS if name not in ("text", "line
 _BY_SUFFIX |= {".ndjson": "jsonl", ".tsv": "csv", ".xlsm": "xlsx", ".htm": "html", ".xhtml": "html"}
 _TEXT_SUFFIXES = (".txt", ".text", ".md", ".markdown")
 _SAVE_AS = {".doc": "DOCX", ".rtf": "DOCX", ".odt": "DOCX", ".xls": "XLSX", ".ods": "XLSX"}
-DOCUMENTS = ("text", "html", "pdf", "docx")
+DOCUMENTS = ("text", "html", "pdf", "docx", "story")
 
 
 def format_of(path: PathLike) -> str | None:

@@ -12,7 +12,7 @@ from keygist.config import FORMATS
 from keygist.errors import KeygistError
 from keygist.io import files
 from keygist.io.fields import located, source_document
-from keygist.io.formats import docx, html, json_rows, lcsts, pdf, tables
+from keygist.io.formats import docx, html, json_rows, lcsts, pdf, story, tables
 from keygist.io.paths import (
     DOCUMENTS,
     PathLike,
@@ -116,9 +116,11 @@ class Reader:
         if kind in DOCUMENTS:
             text = opening + stream.read(files.MAX_DOCUMENT_CHARS + 1)
             files.check_size(len(text), name)
-            yield _document_row(
-                path, html.html_fields(text, name) if kind == "html" else {"text": text}
-            )
+            if kind == "story":  # the corpus has some with highlights and no article
+                yield Row(path, name, story.story_fields(text))
+            else:
+                fields = html.html_fields(text, name) if kind == "html" else {"text": text}
+                yield _document_row(path, fields)
         elif kind == "json" or (kind == "jsonl" and _ARRAY.match(opening)):
             yield from map(self._renamed, json_rows.json_rows(opening, stream, name, wanted))
         else:

@@ -31,7 +31,7 @@ def open_results(name: str | None, inputs: Sequence[str], as_json: bool) -> Iter
     if suffix in _UNWRITTEN:
         raise KeygistError(f"{name}: {suffix} files are not written; use .jsonl, .csv or .xlsx")
     opener = COMPRESSORS.get(Path(name).suffix.lower(), open)
-    with _replacing(Path(name), inputs) as path, opener(path, "wb") as file:
+    with replacing_file(Path(name), inputs) as path, opener(path, "wb") as file:
         if suffix in (".csv", ".tsv", ".xlsx"):
             with Table() as table:
                 yield partial(_add, table)
@@ -95,7 +95,7 @@ def _put(file: IO[bytes], text: str) -> None:
 
 
 @contextmanager
-def _replacing(path: Path, inputs: Sequence[str]) -> Iterator[Path]:
+def replacing_file(path: Path, inputs: Sequence[str]) -> Iterator[Path]:
     """Where to write, so that an older file is replaced only once the new one is whole."""
     if path.exists() and any(os.path.exists(source) and path.samefile(source) for source in inputs):
         raise KeygistError(f"{path} is also an input: choose another -o")

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, overload
 
-from keygist.config import TextSettings
 from keygist.io.rows import Row
 from keygist.jobs.batching import WRITER_CHUNK, Document, call, in_chunks, model_picker
 from keygist.jobs.options import Options, make_options
@@ -28,15 +27,16 @@ def headline(documents: Document | Iterable[Document], **options: Any) -> Result
 
 def results(rows: Iterable[Row], options: Options) -> Iterator[Result]:
     def work(model: WritingModel, requests: list[Request]) -> list[Result]:
-        settings = model.blueprint.config.text
-        if settings.condense:
-            requests = [_condensed(request, settings) for request in requests]
+        requests = [as_read(request, model) for request in requests]
         return model.generate(requests, options.beam, options.count, options.raw, options.threads)
 
     return in_chunks(rows, options, model_picker("headline", options), work, WRITER_CHUNK)
 
 
-def _condensed(request: Request, settings: TextSettings) -> Request:
+def as_read(request: Request, model: WritingModel) -> Request:
+    """With a long document condensed, for a model that was trained so."""
+    if not (settings := model.blueprint.config.text).condense:
+        return request
     from keygist.runtime.condensing import condense
 
     document = condense(request.document, request.guidance, settings)

@@ -23,6 +23,7 @@ _SHARED = ("model", "focus", "require", "avoid", "words", "chars", "threads", "d
 _WRITING = (*_SHARED, "sentences", "style", "beam", "count", "raw")
 TAKEN = {
     "headline": _WRITING,
+    "explain": tuple(name for name in _WRITING if name != "count"),
     "summarize": (*_WRITING, "compress", "together"),
     "keywords": (*_SHARED, "top", "method", "terms", "stop"),
 }

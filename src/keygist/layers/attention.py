@@ -1,4 +1,4 @@
-"""Attention scores, and coverage."""
+"""Attention scores, coverage, and CopyNet's selective read."""
 
 import torch
 from torch import Tensor, nn
@@ -13,6 +13,11 @@ def padding_bias(mask: Tensor) -> Tensor:
     return (~mask)[:, None].float() * MASKED
 
 
+def selu_network(inputs: int, width: int) -> nn.Module:
+    """The two-layer network that Lin et al.'s code uses throughout."""
+    return nn.Sequential(nn.Linear(inputs, width), nn.SELU(), nn.Linear(width, width), nn.SELU())
+
+
 class Attention(nn.Module):
     """Scores queries against source states. A document's hypotheses share one copy of them."""
 
@@ -21,7 +26,8 @@ class Attention(nn.Module):
         self.kind = kind
         self.scale = width**-0.5
         plain = kind == "dot" and width == query_width
-        self.query = nn.Identity() if plain else nn.Linear(query_width, width)
+        project = selu_network if kind == "selu" else nn.Linear
+        self.query = nn.Identity() if plain else project(query_width, width)
         if kind == "additive":
             self.key = nn.Linear(width, width, bias=False)
             self.vector = nn.Parameter(torch.randn(width) * self.scale)
@@ -37,7 +43,7 @@ class Attention(nn.Module):
         """
         queries = self.query(queries)
         if self.kind != "additive":
-            scaled = queries * self.scale if self.kind == "bilinear" else queries
+            scaled = queries if self.kind == "dot" else queries * self.scale
             return (scaled @ keys.transpose(1, 2)).float()
         if self.training and extra is None and keys.is_cpu:
             return additive_scores(queries, keys, self.vector)
@@ -46,6 +52,11 @@ class Attention(nn.Module):
         # As one row times a matrix: ONNX Runtime is several times slower at matrix times vector.
         scores = nn.functional.linear(self.vector[None], terms.flatten(0, 2))
         return scores.view(terms.shape[:3]).float()
+
+
+def selective_read(scores: Tensor, matches: Tensor) -> Tensor:
+    """The last copy probabilities where the last token is, scaled to sum to 1 (or 0): [B, K, n]."""
+    return scores.masked_fill(~matches, MASKED).softmax(-1) * matches
 
 
 def coverage_loss(attention: Tensor) -> Tensor:

@@ -1,4 +1,4 @@
-"""Two steps whose big intermediates would cost more in memory traffic than in arithmetic.
+"""Steps whose big intermediates would cost more in memory traffic than in arithmetic.
 
 Each has its own backward pass, and a test against the plain formula.
 """
@@ -49,10 +49,28 @@ def _ratios(queries: Tensor, keys: Tensor) -> Any:
             yield row, part, torch.addcmul(one, queries[row, part, None], keys[row]).reciprocal_()
 
 
+class _StepScores(torch.autograd.Function):
+    """One query a document shares nothing, so tanh(x) = 2 sigmoid(2x) - 1 is the cheaper form."""
+
+    @staticmethod
+    def forward(ctx: Any, queries: Tensor, keys: Tensor, vector: Tensor) -> Tensor:
+        r = torch.add(2 * queries, keys, alpha=2).sigmoid_()  # [B, n, d]
+        ctx.save_for_backward(r, vector)
+        return 2 * (vector.expand_as(queries) @ r.transpose(1, 2)) - vector.sum()
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        r, vector = ctx.saved_tensors
+        to_vector = 2 * (grad @ r).sum((0, 1)) - grad.sum()
+        slopes = r.addcmul_(r, r, value=-1).mul_(4 * vector)
+        return grad @ slopes, slopes.mul_(grad.transpose(1, 2)), to_vector
+
+
 def additive_scores(queries: Tensor, keys: Tensor, vector: Tensor) -> Tensor:
     """v . tanh(q + k) for queries [B, Q, d] and keys [B, n, d]: [B, Q, n]."""
+    function = _StepScores if queries.shape[1] == 1 else _AdditiveScores
     with torch.autocast("cpu", enabled=False):
-        scores: Tensor = _AdditiveScores.apply(queries.float(), keys.float(), vector)
+        scores: Tensor = function.apply(queries.float(), keys.float(), vector)
     return scores
 
 
@@ -60,20 +78,21 @@ class _PickedLogSoftmax(torch.autograd.Function):
     """The softmax is kept and turned into its own gradient in place."""
 
     @staticmethod
-    def forward(ctx: Any, logits: Tensor, picks: Tensor) -> Tensor:
+    def forward(ctx: Any, logits: Tensor, picks: Tensor) -> tuple[Tensor, Tensor]:
         probs = logits.softmax(-1)
         ctx.save_for_backward(probs, picks)
         # Taken from the likeliest token's probability, which cannot underflow as the pick's can.
         normaliser = logits.amax(-1) - probs.amax(-1).log()
-        return logits.gather(1, picks[:, None])[:, 0] - normaliser
+        return logits.gather(1, picks[:, None])[:, 0] - normaliser, normaliser
 
     @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None]:
+    def backward(ctx: Any, grad: Tensor, to_normaliser: Tensor) -> tuple[Tensor, None]:
         probs, picks = ctx.saved_tensors
-        return probs.mul_(-grad[:, None]).scatter_add_(1, picks[:, None], grad[:, None]), None
+        return probs.mul_((to_normaliser - grad)[:, None]).scatter_add_(
+            1, picks[:, None], grad[:, None]
+        ), None
 
 
-def picked_log_softmax(logits: Tensor, picks: Tensor) -> Tensor:
-    """log softmax(logits [N, V]) at the columns picks [N]."""
-    log_probs: Tensor = _PickedLogSoftmax.apply(logits, picks)
-    return log_probs
+def picked_log_softmax(logits: Tensor, picks: Tensor) -> tuple[Tensor, Tensor]:
+    """log softmax(logits [N, V]) at the columns picks [N], and logsumexp(logits)."""
+    return _PickedLogSoftmax.apply(logits, picks)

@@ -1,4 +1,4 @@
-"""The output distribution: P(w) = g P_v(w) + (1 - g) sum of the attention on w.
+"""The output distribution: P(w) = g P_v(w) + (1 - g) sum of the pointer on w.
 
 Neither training nor search builds it over the whole extended vocabulary.
 """
@@ -19,6 +19,28 @@ class Prediction(NamedTuple):
     features: Tensor  # [B, Q, e], to be multiplied by the output embeddings
     attention: Tensor  # [B, Q, n]
     switch: Tensor | None = None  # [B, Q], the logit of g; None when the model cannot copy
+    pointer: Tensor | None = None  # [B, Q, n], where it copies from, if not where it attends
+    joint: bool = False  # the switch still lacks the log of the vocabulary's normaliser
+
+    @property
+    def copying(self) -> Tensor:
+        return self.attention if self.pointer is None else self.pointer
+
+
+def joint_softmax(features: Tensor, attention: Tensor, copy_scores: Tensor) -> Prediction:
+    """One softmax over the vocabulary and the source is a switch with odds Z_generate / Z_copy."""
+    return Prediction(
+        features, attention, -copy_scores.logsumexp(-1), copy_scores.softmax(-1), True
+    )
+
+
+def dual_pointer(attention: Tensor, on_keywords: Tensor, places: Tensor) -> Tensor:
+    """The mean of two pointers, [B, Q, n]; the sentence's alone where there are no keywords.
+
+    on_keywords is [B, Q, m], and places [B, m, n] says where in the source each keyword is.
+    """
+    both = attention + on_keywords @ places
+    return both / both.sum(-1, keepdim=True)
 
 
 def target_log_probs(
@@ -29,14 +51,14 @@ def target_log_probs(
     wanted = target[real]
     writable = wanted < len(bias)
     logits = functional.linear(prediction.features[real], table, bias).float()
-    generated = picked_log_softmax(logits, wanted.where(writable, UNKNOWN))
+    generated, normaliser = picked_log_softmax(logits, wanted.where(writable, UNKNOWN))
     if prediction.switch is None:
         return generated
     matches = source[:, None] == target[:, :, None]  # [B, T, n]
-    copied = (prediction.attention * matches).sum(-1)[real].clamp_min(FLOOR).log()
+    copied = (prediction.copying * matches).sum(-1)[real].clamp_min(FLOOR).log()
     # A token outside the output vocabulary counts as unknown only if it cannot be copied.
     generated = generated.masked_fill(~writable & matches.any(-1)[real], -1e4)
-    switch = prediction.switch[real].float()
+    switch = prediction.switch[real].float() + (normaliser if prediction.joint else 0)
     return torch.logaddexp(
         functional.logsigmoid(switch) + generated, functional.logsigmoid(-switch) + copied
     )

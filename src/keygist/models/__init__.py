@@ -4,17 +4,33 @@ from collections.abc import Callable
 
 from keygist.config import NetworkSettings
 from keygist.features.vocabulary import Vocabulary
+from keygist.models.abs import ABS
 from keygist.models.base import Network
+from keygist.models.cgu import CGU, CGUPointer
+from keygist.models.copynet import CopyNet
+from keygist.models.coselective import Coselective
 from keygist.models.extractive import Extractive
 from keygist.models.global_local import GlobalLocal
 from keygist.models.guided import Guided
+from keygist.models.kign import KIGN, KeywordPointer
 from keygist.models.pointer import Pointer
 from keygist.models.ranker import Ranker
 from keygist.models.seq2seq import Seq2Seq
 
+
+def _pointer(settings: NetworkSettings, vocabulary: Vocabulary) -> Network:
+    return (KeywordPointer if settings.guide else Pointer)(settings, vocabulary)
+
+
 ARCHITECTURES: dict[str, Callable[[NetworkSettings, Vocabulary], Network]] = {
+    "abs": ABS,
     "seq2seq": Seq2Seq,
-    "pointer": Pointer,
+    "copynet": CopyNet,
+    "pointer": _pointer,
+    "cgu": CGU,
+    "cgu-pointer": CGUPointer,
+    "kign": KIGN,
+    "coselective": Coselective,
     "guided": Guided,
     "global-local": GlobalLocal,
     "extractive": Extractive,

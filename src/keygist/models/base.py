@@ -26,6 +26,10 @@ class Network(nn.Module, ABC):
     def dev_loss(self, batch: Tensors) -> Tensor:
         return self(batch)["nll"]
 
+    def lesson(self, batch: Arrays, step: int, late: bool) -> Arrays:
+        """What a model with a schedule of its own trains on; `late` is past `predicted_from`."""
+        return batch
+
 
 class Scorer(Network):
     """Scores the rows of a document's tables; see features.tables."""
@@ -52,6 +56,7 @@ class Generator(Network):
         self.output_bias = nn.Parameter(-torch.arange(8.0, vocabulary.writable + 8).log())
         self.dropout = SequenceDropout(settings.dropout)
         self.writable = vocabulary.writable
+        self.input_scale = settings.embedding**0.5
 
     @abstractmethod
     def encode(self, batch: Tensors) -> tuple[Tensors, Tensors]:
@@ -74,6 +79,10 @@ class Generator(Network):
     def embed(self, tokens: Tensor) -> Tensor:
         return self.embedding(self.known(tokens))
 
+    def source_words(self, source: Tensor) -> Tensor:
+        """An encoder's input: [B, n] -> [B, n, e]."""
+        return self.dropout(self.embed(source) * self.input_scale)
+
     def output_table(self) -> Tensor:
         """[V, e]"""
         return self.embedding.weight[: self.writable]
@@ -89,7 +98,12 @@ class Generator(Network):
         log_probs = target_log_probs(
             prediction, self.output_table(), self.output_bias, batch["source"], target
         )
-        return {"nll": -log_probs.sum(), **self.penalty(batch, memory, prediction)}
+        return {"nll": -token_sum(log_probs, batch), **self.penalty(batch, memory, prediction)}
+
+
+def token_sum(losses: Tensor, batch: Tensors) -> Tensor:
+    """Of a loss for each real target token, weighted if the batch has a `weight` [B, T]."""
+    return (losses * batch["weight"][real(batch["target"])] if "weight" in batch else losses).sum()
 
 
 def real(tokens: Tensor) -> Tensor:

@@ -7,7 +7,6 @@ so the user's words and the tagger's take one path and no second encoder pass is
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from keygist.config import CLOSENESS_LEVELS, STYLES, NetworkSettings
 from keygist.features.controls import BUDGET_IDS
@@ -16,8 +15,9 @@ from keygist.features.vocabulary import Vocabulary
 from keygist.layers.attention import Attention, padding_bias
 from keygist.layers.decoders import LSTMDecoder, Tensors
 from keygist.layers.encoders import BiRNN
-from keygist.layers.gates import SelectiveGate
+from keygist.layers.gates import ConvolutionalGate, SelectiveGate
 from keygist.layers.heads import Prediction
+from keygist.layers.keywords import tagger_loss
 from keygist.layers.trail import SIGNALS, Trail, follow_trail, start_trail
 from keygist.models.base import Generator, real
 
@@ -75,6 +75,8 @@ class Guided(Generator):
         self.conclude = nn.Linear(2 * width, width)
         self.output = nn.Linear(width, embedding)
         self.switches = nn.Linear(4 * width, 2)
+        gated = (settings.convolution, settings.self_attention) != ("none", "none")
+        self.global_gate = ConvolutionalGate(settings) if gated else None
 
     def stem(self, tokens: Tensor) -> Tensor:
         size = self.embedding.num_embeddings
@@ -106,8 +108,13 @@ class Guided(Generator):
         levels = torch.arange(CLOSENESS_LEVELS + 1.0, device=source.device)
         blend = (1 - (batch["closeness"][:, None] - levels).abs()).relu()  # of the two nearest
         dials = self.styles(batch["style"]) + (blend[..., None] * self.closeness.weight).sum(1)
+        gate = self.gate(states, keywords)
+        if self.global_gate:
+            gate = gate * self.global_gate(states, mask)
         memory = {
-            "states": self.source_norm(self.gate(states, keywords)),
+            "states": self.source_norm(states * gate),
+            "gate": gate.mean(-1),
+            "keywords": torch.maximum(salience, focus),
             "padding": padding_bias(mask),
             "words": words,
             "stems": self.stem(source),
@@ -140,11 +147,7 @@ class Guided(Generator):
         return Prediction(features, attention, switches[..., 0]), {**after, "trail": trail.state}
 
     def penalty(self, batch: Tensors, memory: Tensors, prediction: Prediction) -> dict[str, Tensor]:
-        mask = real(batch["source"])
-        loss = functional.binary_cross_entropy_with_logits(
-            memory["tags"][mask], batch["keywords"][mask], reduction="sum"
-        )
-        return {"tagger": _TAGGER_WEIGHT * loss}
+        return {"tagger": _TAGGER_WEIGHT * tagger_loss(memory["tags"], batch)}
 
 
 def _table(rows: int, width: int, spread: float) -> nn.Embedding:

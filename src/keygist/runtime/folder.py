@@ -18,7 +18,8 @@ from keygist.features.tokenizer import Tokenizer
 from keygist.features.vocabulary import Vocabulary
 
 CONFIG, VOCABULARY, SUBWORDS = "config.json", "vocabulary.json", "subwords.model"
-WEIGHTS, ENCODER, STEP, CARD = "weights.safetensors", "encoder.onnx", "step.onnx", "README.md"
+WEIGHTS, CARD = "weights.safetensors", "README.md"
+ENCODER, STEP, VALUE = "encoder.onnx", "step.onnx", "value.onnx"
 BUNDLED = Path(__file__).parent.parent / "bundled"
 
 _SCALE, _COUNTS = ".scale", ".counts"

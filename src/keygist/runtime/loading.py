@@ -49,4 +49,4 @@ def _open(folder: Path, stamps: tuple[int, ...]) -> Model:
         return ScoringModel(blueprint, folder)
     from keygist.runtime.writing_model import WritingModel  # the search is slow to import
 
-    return WritingModel(blueprint, OnnxEngine(folder, blueprint.vocabulary.writable))
+    return WritingModel(blueprint, OnnxEngine(folder, blueprint))

@@ -6,8 +6,8 @@ import numpy as np
 import onnxruntime
 
 from keygist.features.batch import Arrays
-from keygist.runtime.folder import ENCODER, STEP, read_weights, reading
-from keygist.search.protocol import Bias, Ints, Step
+from keygist.runtime.folder import ENCODER, STEP, VALUE, Blueprint, read_weights, reading
+from keygist.search.protocol import Bias, Floats, Ints, Step
 
 
 class Graph:
@@ -36,21 +36,23 @@ class Graph:
 class OnnxEngine:
     """Holds no state between calls, so threads may share it."""
 
-    def __init__(self, folder: Path, writable: int) -> None:
+    def __init__(self, folder: Path, blueprint: Blueprint) -> None:
         weights = read_weights(folder)
         self._encoder = Graph(folder / ENCODER, weights)
         self._step = Graph(folder / STEP, weights)
-        self._writable = writable
+        self._value = Graph(folder / VALUE, weights) if blueprint.config.network.guide else None
+        self._writable = blueprint.vocabulary.writable
         self.inputs = self._encoder.inputs
 
     def start(self, sources: Arrays) -> "OnnxDecoding":
         columns = self._writable + sources["source"].shape[1]
-        return OnnxDecoding(self._step, self._encoder(sources), columns)
+        return OnnxDecoding(self._step, self._value, self._encoder(sources), columns)
 
 
 class OnnxDecoding:
-    def __init__(self, graph: Graph, started: Arrays, columns: int) -> None:
-        self._graph, self._columns = graph, columns
+    def __init__(self, graph: Graph, value: Graph | None, started: Arrays, columns: int) -> None:
+        self._graph, self._value, self._columns = graph, value, columns
+        self.appraises = value is not None
         self._memory = {name: a for name, a in started.items() if name.startswith("memory.")}
         self._state = {name: a for name, a in started.items() if name.startswith("state.")}
 
@@ -70,6 +72,16 @@ class OnnxDecoding:
             self._state = {name: found[name.replace("state.", "next.")] for name in self._state}
         return Step._make(map(found.get, Step._fields))
 
+    def appraise(self, parents: Ints, tokens: Ints) -> Floats:
+        assert self._value
+        rows = np.arange(len(parents))[:, None]
+        state = {name: array[rows, parents] for name, array in self._state.items()}
+        return self._value({**self._memory, **state, "tokens": tokens})["value"]
+
+    def source_weights(self) -> dict[str, Floats]:
+        found = {name: self._memory.get(f"memory.{name}") for name in ("gate", "keywords")}
+        return {name: weights for name, weights in found.items() if weights is not None}
+
     def reorder(self, documents: Ints, parents: Ints) -> None:
         if len(documents) < len(self._memory["memory.source"]):
             self._memory = {name: array[documents] for name, array in self._memory.items()}
@@ -79,7 +91,7 @@ class OnnxDecoding:
 
 def _biased(step: Step, ask: Ints, top: int, bias: Bias) -> Step:
     asked, biased = np.split(step.asked, [ask.shape[-1]], -1)
-    listed_twice = (step.ids[..., None] == bias.ids[..., None, :]).any(-1)
+    listed_twice = bias.exclusive or (step.ids[..., None] == bias.ids[..., None, :]).any(-1)
     ids = np.concatenate([step.ids, bias.ids], -1)
     scores = np.concatenate(
         [np.where(listed_twice, -np.inf, step.log_probs), biased + bias.amounts], -1

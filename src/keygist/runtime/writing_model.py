@@ -4,33 +4,27 @@ import os
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
 
 import msgspec
 
 from keygist.config import STYLES, SearchSettings
 from keygist.features.batch import SOURCE_MULTIPLE, Arrays, source_arrays
-from keygist.features.source import describe_tokens
+from keygist.features.source import describe_tokens, ranked_tokens
 from keygist.result import Result
 from keygist.runtime.folder import Blueprint
 from keygist.runtime.model import Model
 from keygist.search.batch import beam_search
+from keygist.search.beam import Beam
 from keygist.search.brief import Brief
 from keygist.search.briefing import make_brief
 from keygist.search.draft import Draft
-from keygist.search.guidance import Request
+from keygist.search.guidance import Guidance, Request
 from keygist.search.protocol import Engine
-from keygist.search.rescue import Outcome, shortened, source_wording
+from keygist.search.rescue import Outcome, shortened, source_wording, without_unknown
 from keygist.text.markup import hide_markup
-from keygist.text.words import MARK
 
 _BATCH_HYPOTHESES = 160
 _RETRY_FACTOR = 3  # how much wider the second search is, for a document that the first failed
-
-
-class _Job(NamedTuple):
-    request: Request
-    brief: Brief
 
 
 class WritingModel(Model):
@@ -46,27 +40,23 @@ class WritingModel(Model):
         raw: bool = False,
         threads: int | None = None,
     ) -> list[Result]:
-        config, vocabulary, tokenizer = self.blueprint
-        width = max(beam or config.search.beam, count + 1 if count > 1 else 1)
-        settings = msgspec.structs.replace(config.search, beam=width)
+        settings = self._settings(beam, count)
+        briefs = [self.brief(request, raw) for request in requests]
         results: dict[int, Result] = {}
         # A batch holds one padded length, so that no row's arithmetic depends on another row.
-        by_length: dict[int, list[tuple[int, _Job]]] = defaultdict(list)
-        for index, request in enumerate(requests):
-            text = hide_markup(request.document.text)
-            brief = make_brief(text, request.guidance, config, vocabulary, tokenizer, raw)
-            job, passage = _Job(request, brief), brief.writer.passage
-            if any(word.start < passage.length and word.tag != MARK for word in passage.words):
-                by_length[-(-len(passage.tokens) // SOURCE_MULTIPLE)].append((index, job))
+        by_length: dict[int, list[int]] = defaultdict(list)
+        for index, brief in enumerate(briefs):
+            if (passage := brief.writer.passage).has_words:
+                by_length[-(-len(passage.tokens) // SOURCE_MULTIPLE)].append(index)
             else:
-                results[index] = _result(job, [Outcome(Draft())])
-        size = max(1, _BATCH_HYPOTHESES // width)
+                results[index] = _result(requests[index], brief, [Outcome(Draft())])
+        size = max(1, _BATCH_HYPOTHESES // settings.beam)
         batches = [g[i : i + size] for g in by_length.values() for i in range(0, len(g), size)]
 
-        def run(batch: list[tuple[int, _Job]]) -> None:
-            found = self._search([job for _, job in batch], settings, count)
-            for (index, job), outcomes in zip(batch, found, strict=True):
-                results[index] = _result(job, outcomes)
+        def run(batch: list[int]) -> None:
+            found = self._search([briefs[index] for index in batch], settings, count)
+            for index, outcomes in zip(batch, found, strict=True):
+                results[index] = _result(requests[index], briefs[index], outcomes)
 
         # A batch a thread beats splitting these small products: ONNX Runtime releases the GIL.
         workers = min(len(batches), threads or min(4, os.cpu_count() or 1))
@@ -77,37 +67,61 @@ class WritingModel(Model):
             list(map(run, batches))
         return [results[index] for index in range(len(requests))]
 
-    def _search(
-        self, jobs: list[_Job], settings: SearchSettings, count: int, retry: bool = True
-    ) -> list[list[Outcome]]:
-        decoding = self.engine.start(self._arrays(jobs))
-        beams = beam_search(decoding, [job.brief for job in jobs], settings, count)
-        found = []
-        for job, beam in zip(jobs, beams, strict=True):
-            outcomes = [Outcome(finished.draft) for finished in beam.finished()]
-            if len(outcomes) < count and retry and job.brief.rules:
-                wider = msgspec.structs.replace(settings, beam=settings.beam * _RETRY_FACTOR)
-                outcomes = self._search([job], wider, count, retry=False)[0]
-            found.append(
-                outcomes or [shortened(beam.overruns, job.brief) or source_wording(job.brief)]
-            )
-        return found
-
-    def _arrays(self, jobs: list[_Job]) -> Arrays:
-        writers = [job.brief.writer for job in jobs]
-        described = "traits" in self.engine.inputs
-        traits = [describe_tokens(w.passage.text, w.passage.tokens) for w in writers if described]
-        return source_arrays(
-            [writer.source_ids for writer in writers],
-            traits,
-            [writer.passage.focus for writer in writers],
-            [STYLES.index(job.request.guidance.style) for job in jobs],
-            [self.blueprint.config.search.closeness] * len(jobs),
+    def brief(self, request: Request, raw: bool) -> Brief:
+        return make_brief(
+            hide_markup(request.document.text), request.guidance, *self.blueprint, raw
         )
 
+    def raw_brief(self, text: str) -> Brief:
+        return make_brief(text, Guidance(), *self.blueprint, raw=True)
 
-def _result(job: _Job, outcomes: list[Outcome]) -> Result:
-    request, brief = job
+    def best_draft(self, brief: Brief, beam: int | None) -> Draft:
+        return self._search([brief], self._settings(beam, 1), 1)[0][0].draft
+
+    def search_raw(self, texts: Sequence[str], settings: SearchSettings, count: int) -> list[Beam]:
+        """Each text's ended search, with no guidance or safeguard, for tuning the search itself."""
+        briefs, size = list(map(self.raw_brief, texts)), max(1, _BATCH_HYPOTHESES // settings.beam)
+        batches = (briefs[start : start + size] for start in range(0, len(briefs), size))
+        return [beam for batch in batches for beam in self._beams(batch, settings, count)]
+
+    def arrays(self, briefs: Sequence[Brief]) -> Arrays:
+        """What the engine starts from."""
+        config, passages = self.blueprint.config, [brief.writer.passage for brief in briefs]
+        described, keywords = "traits" in self.engine.inputs, config.text.textrank_words
+        return source_arrays(
+            [brief.writer.source_ids for brief in briefs],
+            [describe_tokens(passage.text, passage.tokens) for passage in passages if described],
+            [passage.focus for passage in passages],
+            [STYLES.index(brief.style) for brief in briefs],
+            [config.search.closeness] * len(briefs),
+            [ranked_tokens(passage.tokens, keywords) for passage in passages if keywords],
+        )
+
+    def _settings(self, beam: int | None, count: int) -> SearchSettings:
+        search = self.blueprint.config.search
+        width = max(beam or search.beam, count + 1 if count > 1 else 1)
+        return msgspec.structs.replace(search, beam=width)
+
+    def _beams(self, briefs: list[Brief], settings: SearchSettings, count: int) -> list[Beam]:
+        return beam_search(self.engine.start(self.arrays(briefs)), briefs, settings, count)
+
+    def _search(
+        self, briefs: list[Brief], settings: SearchSettings, count: int, retry: bool = True
+    ) -> list[list[Outcome]]:
+        found = []
+        for brief, beam in zip(briefs, self._beams(briefs, settings, count), strict=True):
+            drafts = [finished.draft for finished in beam.finished()]
+            if settings.replace_unknown and not brief.rules:
+                drafts = without_unknown(drafts, brief)
+            outcomes = list(map(Outcome, drafts))
+            if len(outcomes) < count and retry and brief.rules:
+                wider = msgspec.structs.replace(settings, beam=settings.beam * _RETRY_FACTOR)
+                outcomes = self._search([brief], wider, count, retry=False)[0]
+            found.append(outcomes or [shortened(beam.overruns, brief) or source_wording(brief)])
+        return found
+
+
+def _result(request: Request, brief: Brief, outcomes: list[Outcome]) -> Result:
     texts, spans = zip(*(brief.writer.render(outcome.draft) for outcome in outcomes), strict=True)
     best, *others = (
         brief.required.respell(t, o.draft) for t, o in zip(texts, outcomes, strict=True)

@@ -11,6 +11,7 @@ from keygist.features.vocabulary import PAD
 from keygist.search.beam import Beam
 from keygist.search.brief import Brief
 from keygist.search.draft import Draft
+from keygist.search.overlap import Overlap
 from keygist.search.protocol import Decoding, Ints
 
 _EMPTY_SLOT = Draft(token=PAD, score=-math.inf)
@@ -20,14 +21,19 @@ def beam_search(
     decoding: Decoding, briefs: Sequence[Brief], settings: SearchSettings, count: int = 1
 ) -> list[Beam]:
     """A document leaves the batch as soon as its own search ends."""
-    beams = [Beam(brief, settings, count) for brief in briefs]
-    active, slots, top = beams, 1, 2 * settings.beam + 2
+    guided = decoding.appraises and settings.guide_weight > 0 and settings.beam > 1
+    shortlist = settings.beam * (2 if guided else 1)
+    beams = [Beam(brief, settings, count, shortlist) for brief in briefs]
+    overlap = None
+    if settings.source_only or any(settings.overlap):
+        overlap = Overlap([brief.writer.source_ids for brief in briefs])
+    active, documents, slots = beams, np.arange(len(beams)), 1
     while active:
-        # Every document fills all the slots, so that its shapes never depend on the others.
-        drafts = [beam.live + [_EMPTY_SLOT] * (slots - len(beam.live)) for beam in active]
-        tokens = np.array([[draft.token for draft in row] for row in drafts])
+        drafts = _drafts(active, slots)
         scores = np.array([[draft.score for draft in row] for row in drafts])
-        step = decoding.step(tokens[..., None], _budgets(active, drafts), _ask(active, slots), top)
+        bias = overlap.bias(documents, drafts, settings) if overlap else None
+        budgets, ask = _budgets(active, drafts), _ask(active, slots)
+        step = decoding.step(_tokens(drafts)[..., None], budgets, ask, 2 * settings.beam + 2, bias)
 
         totals = (scores[..., None] + step.log_probs).reshape(len(active), -1)
         order = np.argsort(-totals, axis=1, kind="stable")
@@ -39,14 +45,31 @@ def beam_search(
         )
         by_document = zip(*(column.tolist() for column in columns), strict=True)
         for index, (beam, lists) in enumerate(zip(active, by_document, strict=True)):
-            beam.advance(zip(*lists, strict=True), step.asked[index], step.alignment[index])
+            beam.advance(zip(*lists, strict=True), step, index)
+        if guided:
+            tokens = _tokens(_drafts(active, shortlist))
+            values = decoding.appraise(_parents(active, shortlist), tokens)
+            for beam, row in zip(active, values.tolist(), strict=True):
+                beam.narrow(row)
 
-        going = [index for index, beam in enumerate(active) if beam.live]
-        active, slots = [active[index] for index in going], settings.beam
+        going = np.array([index for index, beam in enumerate(active) if beam.live], np.int64)
+        active, documents, slots = [b for b in active if b.live], documents[going], settings.beam
         if active:
-            parents = [beam.parents + [0] * (slots - len(beam.parents)) for beam in active]
-            decoding.reorder(np.array(going), np.array(parents))
+            decoding.reorder(going, _parents(active, slots))
     return beams
+
+
+def _drafts(beams: list[Beam], slots: int) -> list[list[Draft]]:
+    """Every document fills all the slots, so that its shapes never depend on the others."""
+    return [beam.live + [_EMPTY_SLOT] * (slots - len(beam.live)) for beam in beams]
+
+
+def _tokens(drafts: list[list[Draft]]) -> Ints:
+    return np.array([[draft.token for draft in row] for row in drafts])
+
+
+def _parents(beams: list[Beam], slots: int) -> Ints:
+    return np.array([beam.parents + [0] * (slots - len(beam.parents)) for beam in beams])
 
 
 def _budgets(beams: list[Beam], drafts: list[list[Draft]]) -> Ints:

@@ -9,7 +9,7 @@ from keygist.config import SearchSettings
 from keygist.features.vocabulary import END, START
 from keygist.search.brief import Brief
 from keygist.search.draft import Draft, Needs
-from keygist.search.protocol import Floats
+from keygist.search.protocol import Floats, Step
 
 Candidate = tuple[float, int, int]  # log-probability so far, parent's slot, token
 Child = tuple[Draft, int]  # and its parent's slot
@@ -25,8 +25,9 @@ class Finished(NamedTuple):
 
 
 class Beam:
-    def __init__(self, brief: Brief, settings: SearchSettings, count: int) -> None:
-        self.brief, self._settings, self._count = brief, settings, count
+    def __init__(self, brief: Brief, settings: SearchSettings, count: int, shortlist: int) -> None:
+        """`advance` keeps `shortlist` hypotheses; if over the beam, `narrow` must follow."""
+        self.brief, self._settings, self._count, self._shortlist = brief, settings, count, shortlist
         root = Draft(token=START)
         root.needs = brief.required.needs(root)
         self.live = [root]
@@ -43,18 +44,44 @@ class Beam:
         """For each hypothesis, the tokens that would carry a required phrase forward."""
         return [[phrase.ids[begun] for phrase, begun in chain(*draft.needs)] for draft in self.live]
 
-    def advance(self, candidates: Iterator[Candidate], asked: Floats, alignment: Floats) -> None:
-        """`candidates` come best first. `asked` [K, A] scores `wanted`; `alignment` is [K, n]."""
-        width = self._settings.beam
-        chosen = list(islice(self._children(candidates), width))
-        if any(draft.needs for draft in self.live):
-            chosen = _share_beam(self._with_required(chosen, candidates, asked), width)
+    def advance(self, candidates: Iterator[Candidate], step: Step, row: int) -> None:
+        """`candidates` come best first, from this document's `row` of the step."""
+        needy = any(draft.needs for draft in self.live)
+        width = self._settings.beam if needy else self._shortlist
+        children = self._children(candidates)
+        children = self._recombined(children) if self._settings.recombine else children
+        chosen = list(islice(children, width))
+        if needy:
+            chosen = _share_beam(self._with_required(chosen, candidates, step.asked[row]), width)
         if chosen and self._finished and self._is_hopeless(chosen):
             chosen = []
+        alignment = step.alignment[row]
         for draft, slot in chosen:
             draft.alignment = alignment[slot]
+        self._keep(chosen)
+
+    def narrow(self, log_values: list[float]) -> None:
+        """A value only ranks this step's hypotheses; it never enters their scores."""
+        share = self._settings.guide_weight
+        ranks = [
+            guided_rank(draft.score / len(draft.keys), log_value, share)
+            for draft, log_value in zip(self.live, log_values, strict=False)
+        ]
+        kept = sorted(range(len(ranks)), key=lambda index: -ranks[index])[: self._settings.beam]
+        self._keep([(self.live[index], self.parents[index]) for index in sorted(kept)])
+
+    def _keep(self, chosen: list[Child]) -> None:
         self.live = [draft for draft, _ in chosen]
         self.parents = [slot for _, slot in chosen]
+
+    def _recombined(self, children: Iterator[Child]) -> Iterator[Child]:
+        """Of hypotheses that the model cannot tell apart, the first, which is the best."""
+        seen = set()
+        for draft, slot in children:
+            key = draft.keys[-self._settings.recombine :], len(draft.needs)
+            if key not in seen:
+                seen.add(key)
+                yield draft, slot
 
     def _children(self, candidates: Iterable[Candidate]) -> Iterator[Child]:
         """Lazily, since judging a candidate is most of the search's own work."""
@@ -108,7 +135,7 @@ class Beam:
         return list(pool.values())
 
     def _finish(self, draft: Draft, log_prob: float) -> None:
-        rank = self._rank(log_prob, len(draft.keys) + 1)
+        rank = self.rank(log_prob, len(draft.keys) + 1)
         rival = self._finished.get(draft.text)
         better = rank > self._bar and (rival is None or rank > rival.rank)
         if better and len(draft.keys) >= self._settings.min_output and self.brief.accepts(draft):
@@ -120,10 +147,14 @@ class Beam:
         """A score can only fall; two more tokens of length is all the credit that it gets."""
         best = max(_merit(draft) for draft, _ in chosen)
         greedy = self._settings.beam == 1
-        return greedy or self._rank(best, len(chosen[0][0].keys) + 2) < self._bar
+        return greedy or self.rank(best, len(chosen[0][0].keys) + 2) < self._bar
 
-    def _rank(self, log_prob: float, length: int) -> float:
+    def rank(self, log_prob: float, length: int) -> float:
         return float(log_prob / length**self._settings.length_penalty)
+
+
+def guided_rank(mean_log_prob: float, log_value: float, guide_weight: float) -> float:
+    return (1 - guide_weight) * mean_log_prob + guide_weight * log_value
 
 
 def _progress(needs: Needs) -> float:

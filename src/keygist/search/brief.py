@@ -22,9 +22,10 @@ class Brief:
         rules: Sequence[Rule],
         max_tokens: int,
         writes_unknown: bool = False,
+        style: str = "auto",
     ) -> None:
         self.writer, self.limit, self.required = writer, limit, required
-        self.bans, self.rules = bans, rules
+        self.bans, self.rules, self.style = bans, rules, style
         self._checks = (*bans, *rules)
         self._required_tokens = sum(max(len(p.ids) for p in group) for group in required.groups)
         self._max_tokens = max_tokens + self._required_tokens

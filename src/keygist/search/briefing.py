@@ -47,7 +47,9 @@ def make_brief(
                 Punctuation(passage.folded),
                 *([NoDangling(passage.words)] if limit or bans else []),
             ]
-        brief = Brief(writer, limit, bans, required, rules, config.text.max_output, raw)
+        brief = Brief(
+            writer, limit, bans, required, rules, config.text.max_output, raw, guidance.style
+        )
         if not kept or brief.fits(brief.completed(Draft())):
             return brief
         kept = kept[:-1]

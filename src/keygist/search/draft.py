@@ -40,6 +40,9 @@ class Draft:
         self.needs: Needs = ()  # requirements not yet met
         self.alignment: Any = None  # [n], the attention with which the last token was written
 
+    def tokens(self) -> list[int]:
+        return [draft.token for draft in self.lineage()][::-1]
+
     def lineage(self) -> Iterator["Draft"]:
         """This draft and each shorter one that it grew from, but for the empty one."""
         draft = self

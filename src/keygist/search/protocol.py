@@ -16,6 +16,7 @@ class Bias(NamedTuple):
 
     ids: Ints  # [B, K, S]
     amounts: Floats  # [B, K, S]
+    exclusive: bool = False  # no other token is offered
 
 
 class Step(NamedTuple):
@@ -25,17 +26,24 @@ class Step(NamedTuple):
     log_probs: Floats  # [B, K, top]
     asked: Floats  # [B, K, A], for the tokens asked about
     alignment: Floats  # [B, K, n]
-    value: Floats | None = None  # [B, K], from a model with a value network
-    key: Ints | None = None  # [B, K], equal for hypotheses that may be merged
+    copied: Floats | None = None  # [B, K, n], the probability of copying each source token
 
 
 class Decoding(Protocol):
     """One batch being decoded. It starts with one hypothesis a document."""
 
+    appraises: bool  # whether the model has a value network
+
     def step(
         self, tokens: Ints, budget: Ints, ask: Ints, top: int, bias: Bias | None = None
     ) -> Step:
         """Read one or more tokens: `tokens` and `budget` are [B, K, T], `ask` is [B, K, A]."""
+
+    def appraise(self, parents: Ints, tokens: Ints) -> Floats:
+        """The log value of `parents` continued by `tokens`, all [B, K']. No state changes."""
+
+    def source_weights(self) -> dict[str, Floats]:
+        """Of `gate` and `keywords`, each [B, n], those that the model has."""
 
     def reorder(self, documents: Ints, parents: Ints) -> None:
         """Keep `documents` [B'], ascending; their new hypotheses continue `parents` [B', K']."""

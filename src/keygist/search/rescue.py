@@ -87,3 +87,13 @@ def _best_sentence(brief: Brief) -> list[Token]:
         return len(keywords), sum(is_content(token.word) for token, _ in sentence) > 1
 
     return [token for token, _ in max(sentences, key=merit, default=[])]
+
+
+def without_unknown(drafts: list[Draft], brief: Brief) -> list[Draft]:
+    """With unknown tokens replaced where the guidance still holds then; each text once."""
+    found: dict[str, Draft] = {}
+    for draft in drafts:
+        new = brief.writer.replace_unknown(draft)
+        obeys = brief.fits(new) and brief.accepts(new) and all(map(brief.allows, new.lineage()))
+        found.setdefault((new if obeys else draft).text, new if obeys else draft)
+    return list(found.values())

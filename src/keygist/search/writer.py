@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from keygist.features.passage import Passage
 from keygist.features.source import sentence_starts
-from keygist.features.vocabulary import ExtendedVocabulary, Vocabulary
+from keygist.features.vocabulary import UNKNOWN, ExtendedVocabulary, Vocabulary
 from keygist.result import Span
 from keygist.search.draft import Draft
 from keygist.search.limits import SENTENCE_ENDS
@@ -51,6 +51,16 @@ class Writer:
         for token in tokens:
             draft = self.extend(draft, token)
         return draft
+
+    def replace_unknown(self, draft: Draft) -> Draft:
+        """Each unknown token becomes the source token that was most attended to in writing it."""
+        replaced = Draft()
+        for step in reversed(list(draft.lineage())):
+            unknown = step.token == UNKNOWN
+            token = self.source_ids[step.alignment.argmax()] if unknown else step.token
+            replaced = self.extend(replaced, token, step.score)
+            replaced.alignment = step.alignment
+        return replaced
 
     def render(self, draft: Draft) -> tuple[str, list[Span]]:
         """The output, as long as `draft.text`, and where its pieces are in the source."""

@@ -88,7 +88,7 @@ class Batches:
         ids = [self._token_ids[source[:, columns.TOKEN]] for source in sources]
         traits = [source[:, columns.TRAITS] for source in sources]
         return {
-            **source_arrays(ids, traits, focus, style, closeness),
+            **source_arrays(ids, traits, focus, style, closeness, self.corpus.ranked(rows)),
             "keywords": pad([marks > 0 for marks in keywords], np.float32, SOURCE_MULTIPLE),
             "target": pad([np.append(self._token_ids[t[:, columns.TOKEN]], END) for t in targets]),
             "budget": budget_ids(limits[:, None] - written),

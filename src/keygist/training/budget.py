@@ -8,6 +8,7 @@ from pathlib import Path
 from keygist.config import ModelConfig
 from keygist.training.batches import BatchSource
 from keygist.training.prepare import Files, rehearse
+from keygist.training.stages import STAGE_SHARE
 from keygist.training.trainer import Trainer
 
 # Of the time, for the train and the dev file. Tokenising is several times faster than training,
@@ -31,7 +32,9 @@ def thin_to_fit(deadline: float, files: Files, config: ModelConfig, scratch: Pat
         file.share = min(1.0, max(_SAMPLE, share * left * rate) / count)
 
 
-def steps_until(deadline: float, probe: Trainer, train: BatchSource, dev: BatchSource) -> int:
+def steps_until(
+    deadline: float, probe: Trainer, train: BatchSource, dev: BatchSource, stages: int
+) -> int:
     """Times a few steps of a trainer that is then thrown away."""
     limit = probe.settings.max_epochs * train.per_epoch
     stop = time.monotonic() + min(8.0, (deadline - time.monotonic()) / 20)
@@ -40,6 +43,6 @@ def steps_until(deadline: float, probe: Trainer, train: BatchSource, dev: BatchS
         before = time.monotonic()
         probe.update(train.for_step(len(seconds)), limit + 40)
         seconds.append(time.monotonic() - before)
-    left = deadline - time.monotonic() - _EXPORT_SECONDS
+    left = (deadline - time.monotonic() - _EXPORT_SECONDS) / (1 + STAGE_SHARE * stages)
     steps = left / (statistics.mean(seconds[1:]) * _OVERHEAD) - dev.per_epoch / 3
     return max(1, min(limit, int(steps)))

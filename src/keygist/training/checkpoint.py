@@ -14,12 +14,14 @@ from keygist.runtime.folder import reading
 
 
 class Progress(msgspec.Struct):
-    """Batch order, dropout and the learning rate all follow from `step`."""
+    """Batch order and dropout follow from `step`; the learning rate may also heed `rises`."""
 
     step: int = 0
     best_step: int = 0
     best_loss: float | None = None
     stale: int = 0  # evaluations since the best one
+    last_loss: float | None = None
+    rises: int = 0  # evaluations that were worse than the one before
 
 
 def save_checkpoint(

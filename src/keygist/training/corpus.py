@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from keygist.config import STYLES, TextSettings
 from keygist.features.controls import closeness
-from keygist.features.source import COLUMNS, describe_tokens
+from keygist.features.source import COLUMNS, describe_tokens, ranked_tokens
 from keygist.features.tokenizer import Tokenizer
 from keygist.text.script import fold
 from keygist.text.stopwords import is_content
@@ -25,6 +25,7 @@ TOKEN, KEYWORD, TRAITS = 0, 1, slice(2, None)  # a source token
 END_OFFSET = 1  # a target token, after TOKEN
 SOURCE_LENGTH, TARGET_LENGTH, STYLE, CLOSENESS = range(4)  # a pair
 _WIDTHS = {"source": 2 + COLUMNS, "target": 2, "pairs": 4}
+_RANKED = "ranked.bin"  # a byte for each source token, if TextRank's keywords are wanted
 
 
 class Pair(NamedTuple):
@@ -73,15 +74,18 @@ def write_corpus(
         (folder / "source.bin").open("wb") as sources,
         (folder / "target.bin").open("wb") as targets,
         (folder / "pairs.bin").open("wb") as index,
+        (folder / _RANKED).open("wb") as ranked,
     ):
         for text, summary, style in pairs:
             source = list(islice(tokenizer.tokens(fold(text)), settings.window))
             target = list(islice(tokenizer.tokens(fold(summary)), settings.max_output))
             if count:
                 lexicon.count(text, source, target)
-            columns = [lexicon.number(source), _keywords(source, target)]
+            columns = [lexicon.number(source), shared_keywords(source, target)]
             table = np.column_stack([*columns, describe_tokens(text, source)])
             sources.write(table.astype(np.int32).tobytes())
+            if settings.textrank_words:
+                ranked.write(ranked_tokens(source, settings.textrank_words).tobytes())
             table = np.column_stack([lexicon.number(target), [token.end for token in target]])
             targets.write(table.astype(np.int32).tobytes())
             close = closeness(*([stem(token.key) for token in side] for side in (source, target)))
@@ -89,7 +93,7 @@ def write_corpus(
             index.write(np.array(row, dtype=np.int32).tobytes())
 
 
-def _keywords(source: Sequence[Token], target: Sequence[Token]) -> list[int]:
+def shared_keywords(source: Sequence[Token], target: Sequence[Token]) -> list[int]:
     """Numbers the content words that the target repeats from 1, in source order; the rest get 0."""
     stems = {stem(token.word.text) for token in target}
     written = "".join(token.key for token in target)
@@ -114,6 +118,14 @@ class Corpus:
         )
         lengths = self.pairs[:, [SOURCE_LENGTH, TARGET_LENGTH]]
         self._starts = np.cumsum(lengths, axis=0, dtype=np.int64) - lengths
+        path = folder / _RANKED
+        self._ranked = np.memmap(path, bool, "r") if path.exists() and path.stat().st_size else None
+
+    def ranked(self, rows: Iterable[int]) -> list[NDArray[np.bool_]]:
+        if self._ranked is None:
+            return []
+        spans = ((self._starts[row, 0], self.pairs[row, SOURCE_LENGTH]) for row in rows)
+        return [self._ranked[start : start + length] for start, length in spans]
 
     def __len__(self) -> int:
         return len(self.pairs)

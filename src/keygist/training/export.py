@@ -23,7 +23,7 @@ from keygist.features.vocabulary import UNKNOWN
 from keygist.layers.decoders import Tensors
 from keygist.models import ARCHITECTURES
 from keygist.models.base import Generator, Network, Scorer
-from keygist.runtime.folder import CARD, ENCODER, STEP, WEIGHTS, Blueprint, write_weights
+from keygist.runtime.folder import CARD, ENCODER, STEP, VALUE, WEIGHTS, Blueprint, write_weights
 from keygist.text.document import Document
 from keygist.text.outline import outline
 from keygist.text.terms import Terms
@@ -67,7 +67,8 @@ def _export_scorer(network: Scorer, blueprint: Blueprint, folder: Path) -> None:
 
 def _export_generator(network: Generator, blueprint: Blueprint, folder: Path) -> None:
     rows = np.full((2, 24), UNKNOWN)
-    arrays = source_arrays(list(rows), list(np.zeros((2, 24, COLUMNS))), list(rows), [0, 0], [0, 0])
+    marks, traits = list(rows), list(np.zeros((2, 24, COLUMNS)))
+    arrays = source_arrays(list(rows), traits, marks, [0, 0], [0, 0], marks)
     batch = {name: torch.from_numpy(arrays[name]) for name in network.inputs}
     started = _write_graph(folder / ENCODER, network, graphs.start, batch)
     inputs = {
@@ -78,6 +79,8 @@ def _export_generator(network: Generator, blueprint: Blueprint, folder: Path) ->
         inputs[name] = torch.full(shape, 2)
     step = partial(graphs.step, int8=blueprint.config.training.output_layer == "int8")
     _write_graph(folder / STEP, network, step, inputs)
+    if blueprint.config.network.guide:
+        _write_graph(folder / VALUE, network, graphs.value, inputs)
 
 
 def write_card(
@@ -131,6 +134,7 @@ def _write_graph(
             dynamic_axes=free_axes,
             opset_version=18,
             do_constant_folding=False,  # it would rename and reorder the weights
+            keep_initializers_as_inputs=True,  # or weights that happen to be equal are merged
             dynamo=False,  # tracing takes a second; the other exporter takes most of a minute
         )
     model = onnx.load_from_string(buffer.getvalue())
@@ -145,5 +149,8 @@ def _point_to_weights(graph: onnx.GraphProto) -> None:
         if tensor.name.startswith("network."):
             onnx.external_data_helper.set_external_data(tensor, WEIGHTS)
             tensor.ClearField("raw_data")
+    weights = {tensor.name for tensor in graph.initializer}
+    for item in [item for item in graph.input if item.name in weights]:
+        graph.input.remove(item)
     for node in graph.node:
         node.ClearField("doc_string")

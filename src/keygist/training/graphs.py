@@ -1,4 +1,4 @@
-"""The two functions that become ONNX graphs. docs/model-folder.md is their contract."""
+"""The functions that become ONNX graphs. docs/model-folder.md is their contract."""
 
 import torch
 from torch import Tensor
@@ -7,6 +7,7 @@ from torch.nn import functional
 from keygist.layers.decoders import Tensors
 from keygist.layers.heads import FLOOR, Prediction
 from keygist.models.base import Generator
+from keygist.models.kign import KeywordPointer
 from keygist.training.int8 import int8_linear
 
 
@@ -27,32 +28,50 @@ def step(network: Generator, inputs: Tensors, int8: bool) -> Tensors:
     prediction, after = network.decode(memory, state, tokens, budget)
     project = int8_linear if int8 else functional.linear
     logits = project(prediction.features, network.output_table(), network.output_bias)
-    weights, scale = _distribution(logits, prediction, memory["columns"])
+    weights, scale, copied = _distribution(logits, prediction, memory["columns"])
     size, source = network.writable, memory["source"]
 
     best, columns = weights.topk(inputs["top"][0])  # type: ignore[arg-type]
-    copied = source.gather(1, (columns - size).clamp(min=0).flatten(1)).view_as(columns)
+    tokens = source.gather(1, (columns - size).clamp(min=0).flatten(1)).view_as(columns)
     found = (ask[..., None] == source[:, None, None]).int()  # [B, K, A, n]
     asked = weights.gather(2, torch.where(ask < size, ask, size + found.argmax(-1)))
     asked = asked * ((ask < size) | (found.amax(-1) > 0))
     return {
-        "ids": torch.where(columns < size, columns, copied),
+        "ids": torch.where(columns < size, columns, tokens),
         "log_probs": (best * scale).log(),
         "asked": (asked * scale).clamp(min=FLOOR).log(),
         "alignment": prediction.attention,
+        **({} if copied is None else {"copied": copied * scale}),
         **_prefixed("next.", after),
     }
 
 
-def _distribution(logits: Tensor, prediction: Prediction, columns: Tensor) -> tuple[Tensor, Tensor]:
-    """P / g as [B, K, V + n], and g as [B, K, 1]: only the columns read need scaling."""
-    attention = prediction.attention
-    weights = torch.cat([logits.softmax(-1), torch.zeros_like(attention)], -1)
-    if prediction.switch is None:
-        return weights, torch.ones_like(attention[..., :1])
-    odds = (-prediction.switch[..., None]).clamp(max=40).exp()  # (1 - g) / g
-    weights = weights.scatter_add(2, columns[:, None].expand_as(attention), attention * odds)
-    return weights, 1 / (1 + odds)
+def value(network: KeywordPointer, inputs: Tensors) -> Tensors:
+    """Reads `tokens` [B, K], the memory and the state."""
+    memory, state = (_unprefixed(prefix, inputs) for prefix in ("memory.", "state."))
+    return {"value": network.appraise(memory, state, inputs["tokens"])}
+
+
+def _distribution(
+    logits: Tensor, prediction: Prediction, columns: Tensor
+) -> tuple[Tensor, Tensor, Tensor | None]:
+    """P / g as [B, K, V + n]; g as [B, K, 1]; and the part of P / g that is copied, [B, K, n].
+
+    Only the columns that are read need scaling.
+    """
+    pointer, probs = prediction.copying, logits.softmax(-1)
+    weights = torch.cat([probs, torch.zeros_like(pointer)], -1)
+    if (switch := prediction.switch) is None:
+        return weights, torch.ones_like(pointer[..., :1]), None
+    if prediction.joint:
+        switch = switch + logits.amax(-1) - probs.amax(-1).log()
+    odds = (-switch[..., None]).clamp(max=40).exp()  # (1 - g) / g
+    copied = pointer * odds
+    return (
+        weights.scatter_add(2, columns[:, None].expand_as(pointer), copied),
+        1 / (1 + odds),
+        copied,
+    )
 
 
 def _prefixed(prefix: str, tensors: Tensors) -> Tensors:

@@ -49,7 +49,8 @@ def fit(
             figures = trainer.update(train.for_step(progress.step), steps)
             for name, value in figures.items():
                 curves.add_scalar(f"train/{name}", value, progress.step)
-            bar.update(task, advance=1, description=f"loss {figures['nll']:.2f}")
+            shown = f"loss {figures['nll']:.2f}" if "nll" in figures else None
+            bar.update(task, advance=1, description=shown)
             if progress.step % interval == 0 or progress.step == steps:
                 loss = trainer.dev_loss(dev)
                 trainer.keep_if_best(loss)

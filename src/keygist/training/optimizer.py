@@ -1,16 +1,28 @@
 """The optimiser and the learning-rate schedule."""
 
+from collections.abc import Callable
+from functools import partial
+
 import torch
 from torch import nn
 
 from keygist.config import TrainingSettings
+from keygist.training.checkpoint import Progress
 
 _EMBEDDING_BOOST = 2.0  # a row is updated only when its token occurs
+_PAPERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
+    "adam": partial(torch.optim.Adam, fused=True),
+    "adagrad": partial(torch.optim.Adagrad, initial_accumulator_value=0.1),
+    "sgd": torch.optim.SGD,
+}
 
 
 def make_optimizer(model: nn.Module, settings: TrainingSettings) -> torch.optim.Optimizer:
     """Each group's `boost` multiplies the scheduled rate."""
-    tables = [module.weight for module in model.modules() if isinstance(module, nn.Embedding)]
+    if settings.optimizer in _PAPERS:
+        group = {"params": list(model.parameters()), "boost": 1.0}
+        return _PAPERS[settings.optimizer]([group], weight_decay=settings.weight_decay)
+    tables = _tables(model)
     others = [p for p in model.parameters() if not any(p is table for table in tables)]
     groups = [
         {"params": tables, "boost": _EMBEDDING_BOOST},
@@ -22,7 +34,24 @@ def make_optimizer(model: nn.Module, settings: TrainingSettings) -> torch.optim.
     )
 
 
-def schedule(step: int, steps: int) -> float:
-    """The share of the peak rate: a short linear rise, then a linear fall to nothing."""
-    warmup = max(1, min(100, steps // 10))
-    return min((step + 1) / warmup, (steps - step) / max(1, steps - warmup))
+def learning_rate(
+    settings: TrainingSettings, progress: Progress, steps: int, per_epoch: int
+) -> float:
+    step, warmup = progress.step, max(1, min(100, steps // 10))
+    shares = {
+        "linear": min((step + 1) / warmup, (steps - step) / max(1, steps - warmup)),
+        "constant": 1.0,
+        "halving": 0.5 ** max(0, step // per_epoch + 1 - settings.halve_after),
+        "plateau": 0.5**progress.rises,
+    }
+    return settings.learning_rate * shares[settings.schedule]
+
+
+@torch.no_grad()
+def limit_embeddings(model: nn.Module, max_norm: float) -> None:
+    for table in _tables(model):
+        table.renorm_(2, 0, max_norm)
+
+
+def _tables(model: nn.Module) -> list[torch.Tensor]:
+    return [module.weight for module in model.modules() if isinstance(module, nn.Embedding)]

@@ -6,6 +6,7 @@ import shutil
 import time
 from collections.abc import Mapping
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,12 +21,14 @@ from keygist.models.base import Network
 from keygist.runtime.folder import WEIGHTS, Blueprint, locate, read_weights, replacing
 from keygist.training import workspace
 from keygist.training.budget import steps_until, thin_to_fit
-from keygist.training.export import build_network, export_model, write_card
+from keygist.training.cache import cache_key, prepare_once
+from keygist.training.export import build_network, write_card
 from keygist.training.loop import CURVES, fit
 from keygist.training.pairs import ExampleFile
 from keygist.training.prepare import open_batches, prepare
 from keygist.training.settings import make_config
 from keygist.training.sources import condensing_helps, language_of, rereadable
+from keygist.training.stages import finish_model, stage_count
 from keygist.training.trainer import Trainer
 
 DEFAULT_MINUTES = 10.0
@@ -39,8 +42,11 @@ def train(
     *,
     minutes: float | None = None,
     steps: int | None = None,
+    epochs: int | None = None,
     start_from: PathLike | None = None,
+    preset: str | None = None,
     settings: Mapping[str, Any] | None = None,
+    cache: PathLike | None = None,
     overwrite: bool = False,
     threads: int | None = None,
     device: str = "cpu",
@@ -56,7 +62,7 @@ def train(
     `minutes` counts from `started`, a `time.monotonic()` reading that defaults to now.
     """
     deadline = (started or time.monotonic()) + 60 * (minutes or DEFAULT_MINUTES)
-    _check_options(minutes, steps, threads, device)
+    _check_options({"minutes": minutes, "steps": steps, "epochs": epochs}, threads, device)
     folder = Path(out).resolve()
     workspace.check_output(folder, overwrite)
     console = Console(stderr=True, quiet=quiet, markup=False, highlight=False, soft_wrap=True)
@@ -69,38 +75,53 @@ def train(
     with ExitStack() as stack:
         sources = [stack.enter_context(rereadable(source)) for source in (train, dev)]
         language = language_of(sources[0], architecture, reader)
-        config = make_config(architecture, language, base.config if base else None, settings or {})
+        config = make_config(
+            architecture, language, base.config if base else None, settings or {}, preset
+        )
         files = ExampleFile(sources[0], config, reader), ExampleFile(sources[1], config, reader)
         inputs = [Path(file) for paths in sources for path in paths for file in list_files(path)]
         inputs += [base_folder / WEIGHTS] if base_folder else []
         named = {"format": format, "text": text_field, "summary": summary_field}
         options = [item for item in named.items() if item[1]]
-        fingerprint = workspace.fingerprint(inputs, minutes, steps, *options)
+        fingerprint = workspace.fingerprint(
+            inputs, minutes, steps, *options, *filter(None, [epochs])
+        )
+        data = workspace.fingerprint(inputs, encoding, *options) if cache else ""
         work = stack.enter_context(workspace.open_workspace(folder))
         stack.enter_context(torch.random.fork_rng(devices=[]))
         plan = workspace.resumable_plan(work, fingerprint, config, overwrite)
         if plan is None:
             if config.text.condense is None and architecture not in SCORERS:
                 config = config.condensing(condensing_helps(files[1], config.text))
-            if not steps:
+            if not (steps or epochs):
                 thin_to_fit(deadline, files, config, work)
-            prepare(work, files, config, base_folder, console)
+            write = partial(
+                prepare, files=files, config=config, base_folder=base_folder, console=console
+            )
+            if cache:
+                key = cache_key(data, files, config)
+                prepare_once(Path(cache) / key, work, config, write)
+            else:
+                write(work)
         blueprint = Blueprint.read(work)
         batches, dev_batches = open_batches(work, config)
 
         def new_trainer() -> Trainer:
-            return Trainer(_first_weights(blueprint, base_folder, work), config.training, device)
+            network = _first_weights(blueprint, base_folder, work)
+            return Trainer(network, config.training, batches.per_epoch, device)
 
         if plan is None:
-            plan = workspace.Plan(
-                fingerprint, steps or steps_until(deadline, new_trainer(), batches, dev_batches)
-            )
+            steps = epochs * batches.per_epoch if epochs else steps
+            stages = stage_count(config)
+            steps = steps or steps_until(deadline, new_trainer(), batches, dev_batches, stages)
+            plan = workspace.Plan(fingerprint, steps)
             workspace.write_plan(work, plan)
         trainer = new_trainer()
         fit(trainer, batches, dev_batches, plan.steps, work, console)
         workspace.check_output(folder, overwrite)  # a model may have been put there meanwhile
         with replacing(folder, work) as new:
-            export_model(blueprint, {name: t.numpy() for name, t in trainer.best.items()}, new)
+            weights = {name: tensor.numpy() for name, tensor in trainer.best.items()}
+            finish_model(blueprint, weights, files, plan.steps, new, console)
             write_card(new, config, batches.examples, trainer.progress, base_folder)
             shutil.copytree(work / CURVES, new / CURVES)
     best = trainer.progress
@@ -108,12 +129,10 @@ def train(
     return Path(out)
 
 
-def _check_options(
-    minutes: float | None, steps: int | None, threads: int | None, device: str
-) -> None:
-    if minutes is not None and steps is not None:
-        raise KeygistError("give --minutes or --steps, not both")
-    for name, value in (("minutes", minutes), ("steps", steps), ("threads", threads)):
+def _check_options(budgets: dict[str, float | None], threads: int | None, device: str) -> None:
+    if sum(value is not None for value in budgets.values()) > 1:
+        raise KeygistError("give only one of --minutes, --steps and --epochs")
+    for name, value in [*budgets.items(), ("threads", threads)]:
         if value is not None and not 0 < value < math.inf:
             raise KeygistError(f"--{name} must be above 0, not {value}")
     if device != "cpu" and not (device == "cuda" and torch.cuda.is_available()):

@@ -1,4 +1,4 @@
-"""A run's settings: defaults, then the model it starts from, a TOML file and single overrides."""
+"""A run's settings: defaults, then the model it starts from or a preset, then the user's own."""
 
 import tomllib
 from collections.abc import Iterable, Mapping
@@ -7,28 +7,35 @@ from typing import Any
 
 import msgspec
 
-from keygist.config import SCORERS, ModelConfig, TextSettings, TrainingSettings
+from keygist.config import SCORERS, ModelConfig, NetworkSettings, TextSettings, TrainingSettings
 from keygist.errors import KeygistError
 from keygist.models import ARCHITECTURES
 from keygist.runtime.folder import reading
 from keygist.text.script import Language
+from keygist.training.presets import DEFAULTS, PAPERS
 
 _SECTIONS = ("text", "network", "training", "search")
 # The weights depend on these, so fine-tuning cannot change them.
-_FIXED = {"unit", "vocabulary", "source_vocabulary", "min_count", "embedding", "hidden"}
-_FIXED |= {"encoder_layers", "attention", "word_buckets", "decoder", "context", "vectors"}
+_FIXED = {"unit", "vocabulary", "source_vocabulary", "min_count"}
+_FIXED |= {*NetworkSettings.__struct_fields__} - {"dropout", "coverage", "guide", "threshold"}
 _FINE_TUNING = TrainingSettings(learning_rate=0.001, batch_size=32, max_epochs=6)
-_SCORER = {"unit": "word", "source_vocabulary": 30000, "embedding": 64, "hidden": 96}
-_SCORER |= {"dropout": 0.2, "learning_rate": 0.005, "batch_size": 16, "max_epochs": 20}
-_SCORER |= {"precision": "float32"}
-# Where an architecture's defaults differ from the common ones. A paper's are its code's.
-_PRESETS: dict[str, dict[str, Any]] = {
-    "extractive": _SCORER,
-    "ranker": _SCORER,
-    "global-local": _SCORER
-    | {"source_vocabulary": 50000, "embedding": 300, "hidden": 600, "batch_size": 32}
-    | {"dropout": 0.3, "learning_rate": 1e-4, "weight_decay": 1e-5, "max_epochs": 50},
+_KEPT_IN_FINE_TUNING = ("precision", "patience", "mert")
+_WRITERS = " ".join(name for name in ARCHITECTURES if name not in SCORERS)
+# Settings that only some architectures have.
+_OWNERS = {
+    "decoder_layers readout input_feeding": "seq2seq pointer cgu cgu-pointer kign",
+    "coverage": "seq2seq pointer cgu cgu-pointer kign " + " ".join(SCORERS),
+    "guide guide_hidden textrank_words": "pointer kign",
+    "convolution self_attention residual": "cgu cgu-pointer guided",
+    "encoder history reach recombine": "abs",
+    "copy_score selective_read": "copynet",
+    "gate fusion copy threshold predicted_from": "coselective",
+    "mert average": _WRITERS,
+    "vectors": "global-local",
+    "unlabelled_rows": " ".join(SCORERS),
 }
+_ATTENTION = {"guided": "bilinear", "abs": "bilinear"}  # where there is no choice
+_ATTENTION |= dict.fromkeys(("copynet", "kign", "coselective"), "additive")
 
 
 def read_overrides(file: Path | None, assignments: Iterable[str]) -> dict[str, Any]:
@@ -50,7 +57,11 @@ def read_overrides(file: Path | None, assignments: Iterable[str]) -> dict[str, A
 
 
 def make_config(
-    architecture: str, language: Language, base: ModelConfig | None, overrides: Mapping[str, Any]
+    architecture: str,
+    language: Language,
+    base: ModelConfig | None,
+    overrides: Mapping[str, Any],
+    preset: str | None = None,
 ) -> ModelConfig:
     if architecture not in ARCHITECTURES:
         raise KeygistError(
@@ -58,57 +69,94 @@ def make_config(
         )
     if base and base.architecture != architecture:
         raise KeygistError(f"--from names a `{base.architecture}` model, not `{architecture}`")
+    if preset and (preset != "paper" or architecture not in PAPERS):
+        raise KeygistError(f"the one preset is `paper`, for {', '.join(PAPERS)}")
+    own = DEFAULTS.get(architecture, {})
     if base:
-        defaults = msgspec.structs.replace(base, training=_FINE_TUNING)
+        config = msgspec.structs.replace(base, training=_FINE_TUNING)
+        own = {name: value for name, value in own.items() if name in _KEPT_IN_FINE_TUNING}
+        if not any(base.search.overlap):
+            own.pop("mert", None)
     else:
         text = TextSettings(window=160 if language == "zh" else 96)
-        defaults = ModelConfig(architecture=architecture, language=language, text=text)
-    table = msgspec.to_builtins(defaults)
-    preset = _PRESETS.get(architecture, {})
-    if base:
-        preset = {name: value for name, value in preset.items() if name == "precision"}
-    for name, value in [*preset.items(), *overrides.items()]:
-        section, key = _resolve(name, table)
-        table[section][key] = value
-        if key == "coverage" and str(value).lower() == "true":
-            if architecture == "guided":
-                raise KeygistError("`guided` tracks what it has copied itself: drop `coverage`")
-            if not any(other.endswith("attention") for other in overrides) and not base:
-                table["network"]["attention"] = "additive"
-    try:
-        config = msgspec.convert(table, ModelConfig, strict=False)
-    except msgspec.ValidationError as error:
-        raise KeygistError(f"bad setting: {error}") from error
+        config = ModelConfig(architecture=architecture, language=language, text=text)
+        own = own | {"attention": _ATTENTION.get(architecture, "bilinear")}
+    given = (PAPERS[architecture] if preset else {}) | dict(overrides)
+    config = changed(changed(config, own), given)
+    named = {name.rpartition(".")[2] for name in given}
+    implied = _implied(config, base).items()
+    config = changed(config, {key: value for key, value in implied if key not in named})
     _check(config, base)
     return config
 
 
-def _resolve(name: str, table: Mapping[str, Any]) -> tuple[str, str]:
+def changed(config: ModelConfig, settings: Mapping[str, Any]) -> ModelConfig:
+    """With each `key` or `section.key` set. A value may be a string, as on the command line."""
+    table = msgspec.to_builtins(config)
     known = [(section, key) for section in _SECTIONS for key in table[section]]
-    for section, key in known:
-        if name in (key, f"{section}.{key}"):
-            return section, key
-    raise KeygistError(f"unknown setting {name!r}: choose from {', '.join(k for _, k in known)}")
+    for name, value in settings.items():
+        place = next((each for each in known if name in (each[1], ".".join(each))), None)
+        if not place:
+            keys = ", ".join(key for _, key in known)
+            raise KeygistError(f"unknown setting {name!r}: choose from {keys}")
+        section, key = place
+        listed = isinstance(table[section][key], tuple) and isinstance(value, str)
+        table[section][key] = [x.strip() for x in value.strip("[]").split(",")] if listed else value
+    try:
+        return msgspec.convert(table, ModelConfig, strict=False)
+    except msgspec.ValidationError as error:
+        raise KeygistError(f"bad setting: {error}") from error
+
+
+def _implied(config: ModelConfig, base: ModelConfig | None) -> dict[str, Any]:
+    """Defaults that follow from other settings."""
+    implied: dict[str, Any] = {}
+    if config.network.coverage and not base:
+        implied["attention"] = "additive"
+    if config.architecture == "kign" or config.network.guide:
+        implied["textrank_words"] = config.text.textrank_words or 10
+    if config.architecture == "abs" and not base:
+        implied["recombine"] = config.network.history
+    return implied
+
+
+def _flat(config: ModelConfig) -> dict[str, Any]:
+    table = msgspec.to_builtins(config)
+    return {key: value for section in _SECTIONS for key, value in table[section].items()}
 
 
 def _check(config: ModelConfig, base: ModelConfig | None) -> None:
-    if config.network.coverage and config.network.attention != "additive":
-        raise KeygistError("coverage needs attention=additive")
-    if config.architecture == "guided" and config.network.attention != "bilinear":
-        raise KeygistError("`guided` has bilinear attention only")
-    if config.network.decoder == "attentive" and config.network.context != "both":
-        raise KeygistError("the attentive decoder weighs two contexts: it needs context=both")
-    if config.network.vectors and config.architecture != "global-local":
-        raise KeygistError("`vectors` is a setting of `global-local` only")
-    if config.architecture not in SCORERS and config.training.unlabelled_rows:
-        raise KeygistError(f"`unlabelled_rows` is for {', '.join(SCORERS)} only")
-    if config.architecture in SCORERS and (
-        config.training.accumulate > 1 or config.text.unit != "word"
-    ):
-        raise KeygistError(f"`{config.architecture}` takes neither `accumulate` nor `unit`")
-    if base:
-        before, after = msgspec.to_builtins(base), msgspec.to_builtins(config)
-        for key in sorted(_FIXED):
-            section, _ = _resolve(key, before)
-            if before[section][key] != after[section][key]:
-                raise KeygistError(f"`{key}` is fixed by the model that --from names")
+    name, network, settings = config.architecture, config.network, _flat(config)
+    if name == "guided" and network.coverage:
+        raise KeygistError("`guided` tracks what it has copied itself: drop `coverage`")
+    plain = _flat(ModelConfig(architecture=name))
+    for keys, owners in _OWNERS.items():
+        for key in keys.split():
+            if settings[key] != plain[key] and name not in owners.split():
+                raise KeygistError(f"`{key}` is a setting of {', '.join(owners.split())} only")
+    gateless = network.convolution == network.self_attention == "none"
+    faults = {
+        "coverage needs attention=additive": network.coverage and network.attention != "additive",
+        f"`{name}` has {_ATTENTION.get(name)} attention only": (
+            _ATTENTION.get(name, network.attention) != network.attention
+        ),
+        "the attentive decoder weighs two contexts: it needs context=both": (
+            network.decoder == "attentive" and network.context != "both"
+        ),
+        f"`{name}` takes neither `accumulate` nor `unit`": (
+            name in SCORERS and (config.training.accumulate > 1 or config.text.unit != "word")
+        ),
+        "the gate needs `convolution` or `self_attention`": name.startswith("cgu") and gateless,
+        "the guide looks ahead with the decoder alone: drop `input_feeding`, or set guide=false": (
+            network.guide and network.input_feeding
+        ),
+        "`kign` and the guide need keywords: set `textrank_words` above 0": (
+            (name == "kign" or network.guide) and not config.text.textrank_words
+        ),
+    }
+    for message in filter(faults.get, faults):
+        raise KeygistError(message)
+    before = _flat(base) if base else settings
+    for key in sorted(_FIXED):
+        if before[key] != settings[key]:
+            raise KeygistError(f"`{key}` is fixed by the model that --from names")

@@ -10,16 +10,19 @@ from accelerate.state import AcceleratorState
 from keygist.config import TrainingSettings
 from keygist.errors import KeygistError
 from keygist.features.batch import Arrays
+from keygist.features.vocabulary import PAD
 from keygist.layers.decoders import Tensors
 from keygist.models.base import Network
 from keygist.training.batches import BatchSource
 from keygist.training.checkpoint import Progress, load_checkpoint, save_checkpoint
 from keygist.training.machine import has_fast_bf16, keep_freed_memory
-from keygist.training.optimizer import make_optimizer, schedule
+from keygist.training.optimizer import learning_rate, limit_embeddings, make_optimizer
 
 
 class Trainer:
-    def __init__(self, model: Network, settings: TrainingSettings, device: str = "cpu") -> None:
+    def __init__(
+        self, model: Network, settings: TrainingSettings, per_epoch: int, device: str = "cpu"
+    ) -> None:
         keep_freed_memory()
         bf16 = settings.precision == "auto" and has_fast_bf16(device)
         # Accelerate keeps its first settings for the whole process unless it is told to forget.
@@ -27,7 +30,7 @@ class Trainer:
         self.accelerator = Accelerator(
             cpu=device == "cpu", mixed_precision="bf16" if bf16 else "no"
         )
-        self.model, self.settings = model, settings
+        self.model, self.settings, self._per_epoch = model, settings, per_epoch
         self._forward = self.accelerator.prepare(model)
         self.optimizer = make_optimizer(model, settings)
         self.progress = Progress()
@@ -37,23 +40,30 @@ class Trainer:
         """Take step `progress.step` of `steps`; returns each loss term a token or document."""
         step = self.progress.step
         torch.manual_seed(self.settings.seed * 1_000_003 + step)
+        batch = self.model.lesson(batch, step, late=step >= self.settings.predicted_from * steps)
         losses = self.backward(batch, coverage=step >= self.settings.coverage_from * steps)
         norm = self.accelerator.clip_grad_norm_(
             self.model.parameters(), self.settings.clip or math.inf
         )
         if not math.isfinite(norm):
             raise KeygistError(f"training diverged at step {step}: lower `learning_rate`")
-        rate = self.settings.learning_rate * schedule(step, steps)
+        rate = learning_rate(self.settings, self.progress, steps, self._per_epoch)
         for group in self.optimizer.param_groups:
             group["lr"] = rate * group["boost"]
         self.optimizer.step()
         self.optimizer.zero_grad()
         self.progress.step += 1
+        if self.settings.max_norm and self.progress.step % self._per_epoch == 0:
+            limit_embeddings(self.model, self.settings.max_norm)
         return {**losses, "learning_rate": rate}
 
     def backward(self, batch: Arrays, coverage: bool = True) -> dict[str, float]:
         self.model.train()
         units = self.model.units(batch)
+        if self.settings.average == "example":
+            real = batch["target"] != PAD
+            weight = real / real.sum(1, keepdims=True) * (units / len(real))
+            batch = batch | {"weight": weight.astype("float32")}
         totals: dict[str, float] = {}
         for part in _parts(batch, self.settings.accumulate):
             terms = self._forward(self._tensors(part))
@@ -74,6 +84,8 @@ class Trainer:
 
     def keep_if_best(self, loss: float) -> None:
         progress = self.progress
+        progress.rises += progress.last_loss is not None and loss > progress.last_loss
+        progress.last_loss = loss
         if progress.best_loss is None or loss < progress.best_loss:
             progress.best_loss, progress.best_step, progress.stale = loss, progress.step, 0
             self.best = {
