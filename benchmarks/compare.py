@@ -13,9 +13,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from common import jsonl, read_set
-from compare_measures import measure_quality, measure_speed
+from compare_measures import decoding_speed, measure_quality, training_speed
 from compare_tables import tables
 
+import keygist
 from keygist.runtime.folder import Blueprint, read_weights, replacing
 from keygist.training.export import export_model
 from keygist.training.run import train
@@ -33,8 +34,9 @@ class Comparison:
 
     def run(self, name: str) -> dict:
         run = self.listed[name]
-        inherited = self.run(run["like"]) if "like" in run else {"data": "news-zh"}
-        return inherited | ({"data": self.run(run["of"])["data"]} if "of" in run else {}) | run
+        if "like" in run:
+            return self.run(run["like"]) | run
+        return {"data": self.run(run["of"])["data"] if "of" in run else "news-zh"} | run
 
     def rows(self, name: str, split: str) -> Path:
         path = self.folder / "data" / f"{self.run(name)['data']}-{split}.jsonl"
@@ -79,7 +81,12 @@ class Comparison:
 
     def speed(self, name: str) -> dict:
         model, rows = self.model(name), self.rows(name, "dev")
-        return self.figures(name, "speed", lambda: measure_speed(model, rows))
+        measures = {"decoding": decoding_speed}
+        measures |= {} if "of" in self.run(name) else {"training": training_speed}
+        return self.figures(name, "speed", lambda: {k: f(model, rows) for k, f in measures.items()})
+
+    def example(self, name: str, text: str) -> str:
+        return str(keygist.headline(text, model=self.model(name), raw=True))
 
 
 def kept(path: Path, make: Callable[[], str]) -> Path:
@@ -106,6 +113,9 @@ def main() -> None:
         parser.error(f"{given.plan} has no run named {', '.join(sorted(unknown))}")
     quality = {name: comparison.quality(name, given.split) for name in names}
     figures = {name: quality[name] | comparison.speed(name) for name in names}
+    example = plan.get("example", {"runs": []})
+    for name in set(example["runs"]) & set(names):
+        figures[name]["example"] = comparison.example(name, example["text"])
     text = tables(plan, figures)
     (given.runs / "tables.md").write_text(text, "utf-8")
     print(text)

@@ -1,4 +1,4 @@
-"""What compare.py measures of one model. All decoding is `--raw`, as the papers decode."""
+"""What compare.py measures of one model. Decoding is `--raw`, but for `guarded`."""
 
 import math
 import re
@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import torch
 from rich.console import Console
 
@@ -33,9 +34,11 @@ def measure_quality(folder: Path, file: Path, gold: bool) -> dict:
     outputs = [str(result) for result in keygist.headline(asked, model=model, raw=True, threads=1)]
     with trainer_on(folder, file) as (trainer, batches):
         perplexity = None if gold else math.exp(trainer.dev_loss(batches))
+    rouge = pair_scores(outputs, references)[:, :2, 2]
     return {
         **keygist.score(outputs, references),
-        "by_row": (100 * pair_scores(outputs, references)[:, :2, 2]).tolist(),
+        "guarded": keygist.score(keygist.headline(asked, model=model, threads=1), references),
+        "by_row": (100 * np.column_stack([rouge, [repeated([o], 2) for o in outputs]])).tolist(),
         "outputs": outputs,
         "perplexity": perplexity,
         "repeated": [repeated(outputs, size) for size in (1, 2, 3)],
@@ -44,21 +47,25 @@ def measure_quality(folder: Path, file: Path, gold: bool) -> dict:
     }
 
 
-def measure_speed(folder: Path, file: Path) -> dict:
-    """Examples a second on two threads; documents per CPU-second on one, from raw text."""
+def training_speed(folder: Path, file: Path) -> float:
+    """Examples a second, on two threads."""
     torch.set_num_threads(2)
     with trainer_on(folder, file) as (trainer, batches):
-        ends = []
+        ends, sizes = [], []
         for step in range(WARM_UP + STEPS):
-            trainer.update(batches.for_step(step), 1000)
+            trainer.update(batch := batches.for_step(step), 1000)
             ends.append(time.perf_counter())
-        examples = sum(len(batches.for_step(WARM_UP + step)["target"]) for step in range(STEPS))
+            sizes.append(len(batch["target"]))
+    return sum(sizes[WARM_UP:]) / (ends[-1] - ends[WARM_UP - 1])
+
+
+def decoding_speed(folder: Path, file: Path) -> float:
+    """Documents per CPU-second, on one thread, from raw text."""
     rows, model = list(keygist.read(file))[:DOCUMENTS], keygist.load(folder)
     keygist.headline(rows[0], model=model)
     start = time.thread_time()
     keygist.headline(rows, model=model, raw=True, threads=1)
-    decoding = len(rows) / (time.thread_time() - start)
-    return {"training": examples / (ends[-1] - ends[WARM_UP - 1]), "decoding": decoding}
+    return len(rows) / (time.thread_time() - start)
 
 
 def repeated(texts: list[str], size: int) -> float:
@@ -67,7 +74,7 @@ def repeated(texts: list[str], size: int) -> float:
     for text in texts:
         tokens = re.findall(f"[{HAN}]|[a-z0-9]+", text.lower().replace(UNKNOWN, " "))
         grams.append(list(zip(*(tokens[start:] for start in range(size)), strict=False)))
-    return 1 - sum(len(set(each)) for each in grams) / max(1, sum(map(len, grams)))
+    return sum(len(each) - len(set(each)) for each in grams) / max(1, sum(map(len, grams)))
 
 
 def gold_keywords(row: dict, blueprint: Blueprint) -> list[str]:

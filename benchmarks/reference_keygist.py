@@ -57,14 +57,14 @@ def train(attention: str, folder: Path) -> dict[str, float]:
 
 
 def train_others(attention: str, folder: Path) -> dict[str, float]:
-    """A few steps: decoding takes as long whatever the weights."""
+    """Long enough for the first search to pass the rules, so that it takes 20 steps."""
     from keygist.training.run import train
 
     files = folder / "train.jsonl", folder / "dev.jsonl"
     for name, by_attention in ARCHITECTURES.items():
         if attention in by_attention and not (out := folder / f"{name}-{attention}").exists():
             settings = SETTINGS | by_attention[attention] | {"batch_size": 16}
-            train(name, *files, out, steps=8, settings=settings, cache=folder / "cache")
+            train(name, *files, out, steps=48, settings=settings, cache=folder / "cache")
     return {}
 
 

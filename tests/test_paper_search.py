@@ -14,7 +14,7 @@ from keygist.features.vocabulary import UNKNOWN
 from keygist.layers.guide import PredictionGuide
 from keygist.runtime.folder import read_weights
 from keygist.runtime.writing_model import WritingModel
-from keygist.search.beam import guided_rank
+from keygist.search.batch import guided_rank
 from keygist.search.draft import Draft
 from keygist.search.overlap import Overlap
 from keygist.training.export import build_network

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from keygist.runtime.loading import load
     from keygist.runtime.model import Model
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Explanation",
     "KeygistError",

@@ -77,7 +77,7 @@ class NetworkSettings(Settings, frozen=True):
     gate: Literal["co", "key", "self", "none"] = "co"
     fusion: Literal["hierarchical", "gated", "concat"] = "hierarchical"
     copy: Literal["dual", "sentence", "none"] = "dual"
-    threshold: Annotated[float, Meta(ge=0, le=1)] = 0.5  # above which a word is tagged
+    threshold: Annotated[float, Meta(ge=0, le=1)] = 0.2  # above which a word is tagged
     # the rest
     word_buckets: Count = 16384  # rows of `guided`'s table of hashed words and endings
     decoder: Literal["concat", "attentive"] = "concat"  # this and the next two: `global-local`

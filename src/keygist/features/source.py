@@ -26,6 +26,8 @@ _OFFSETS = np.cumsum([0, *_SIZES.values()])
 _LARGEST = np.diff(_OFFSETS) - 1
 
 TAG_COUNT, TRAIT_IDS = len(_TAGS), int(_OFFSETS[-1])
+# The column of a token's place, and the least id there of a token that does not begin its word.
+PLACE, INSIDE_WORD = 2, int(_OFFSETS[1]) + 2
 COLUMNS = 1 + len(_SIZES)  # a word hash, then the traits as ids into one table
 
 

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from keygist.features.source import INSIDE_WORD, PLACE
 from keygist.features.vocabulary import PAD
 from keygist.layers.decoders import Tensors
 from keygist.layers.encoders import BiRNN
@@ -50,6 +51,13 @@ def list_keywords(batch: Tensors, marks: Tensor, training: bool) -> KeywordList:
     length = max(1, min(MOST_TOKENS, int(kept.sum(1).max()))) if training else MOST_TOKENS
     slots = torch.arange(1, length + 1, device=source.device)[:, None]
     return KeywordList(((kept.cumsum(1) * kept)[:, None] == slots).float())
+
+
+def word_means(values: Tensor, batch: Tensors) -> Tensor:
+    """values [B, n], averaged over each word's tokens, so that no word is tagged in part."""
+    words = (batch["traits"][..., PLACE] < INSIDE_WORD).long().cumsum(1)
+    same = (words[:, :, None] == words[:, None]).float()  # [B, n, n]
+    return (same * values[:, None]).sum(-1) / same.sum(-1)
 
 
 def tagger_loss(tags: Tensor, batch: Tensors) -> Tensor:

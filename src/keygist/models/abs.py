@@ -1,5 +1,7 @@
 """ABS (Rush, Chopra and Weston 2015): a feed-forward language model, and an encoder term."""
 
+from functools import reduce
+
 import torch
 from torch import Tensor, nn
 
@@ -34,7 +36,7 @@ class ABS(Generator):
         words = self.source_words(source) * mask[..., None]  # [B, n, e]
         memory = {"padding": padding_bias(mask)}
         if kind == "attention":
-            smoothed = torch.stack(neighbours(words, reach)).mean(0)
+            smoothed = reduce(torch.add, neighbours(words, reach)) / (2 * reach + 1)
             memory |= {"words": words, "values": self.from_source(smoothed)}
         elif kind != "none":
             encoded = masked_mean(words, mask) if kind == "bag" else self.encoder(words, mask)

@@ -15,7 +15,7 @@ from keygist.layers.encoders import BiRNN, summary_vector
 from keygist.layers.fusion import FUSIONS
 from keygist.layers.gates import SelectiveGate
 from keygist.layers.heads import Prediction, dual_pointer
-from keygist.layers.keywords import list_keywords, tagger_loss
+from keygist.layers.keywords import list_keywords, tagger_loss, word_means
 from keygist.models.base import Generator, real
 
 _SUMMARISER_BATCHES, _TAGGER_BATCHES = 100, 10
@@ -54,7 +54,8 @@ class Coselective(Generator):
     def encode(self, batch: Tensors) -> tuple[Tensors, Tensors]:
         words, mask = self.source_words(batch["source"]), real(batch["source"])
         sentence, sentence_summary = self.encoder(words, mask)  # h^r, a^r
-        tagged = self.tagger(sentence)[..., 0].float().sigmoid() > self.settings.threshold
+        chances = self.tagger(sentence)[..., 0].float().sigmoid()
+        tagged = word_means(chances, batch) > self.settings.threshold
         keywords = list_keywords(batch, batch.get("given", tagged).bool(), self.training)
         listed, list_summary = keywords.read(self.encoder, words)  # h^k, a^k
         memory = {"keywords": keywords.places.sum(1), "places": keywords.places}

@@ -60,11 +60,9 @@ class OnnxDecoding:
         self, tokens: Ints, budget: Ints, ask: Ints, top: int, bias: Bias | None = None
     ) -> Step:
         if bias is not None:
-            # Asking for S more leaves `top` unbiased tokens even if every biased one sinks.
-            wider = np.concatenate([ask, bias.ids], -1)
-            return _biased(
-                self.step(tokens, budget, wider, top + bias.ids.shape[-1]), ask, top, bias
-            )
+            # As many more are asked for as there are tokens that may sink.
+            wider, sinking = np.concatenate([ask, bias.ids], -1), (bias.amounts < 0).sum(-1).max()
+            return _biased(self.step(tokens, budget, wider, top + sinking), ask, top, bias)
         query = {**self._memory, "ask": ask, "top": np.array([min(top, self._columns)])}
         for index in range(tokens.shape[-1]):
             query["tokens"], query["budget"] = tokens[..., index], budget[..., index]

@@ -2,17 +2,19 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from keygist.config import SearchSettings
 from keygist.features.controls import budget_ids
-from keygist.features.vocabulary import PAD
+from keygist.features.vocabulary import END, PAD
 from keygist.search.beam import Beam
 from keygist.search.brief import Brief
 from keygist.search.draft import Draft
 from keygist.search.overlap import Overlap
-from keygist.search.protocol import Decoding, Ints
+from keygist.search.protocol import Decoding, Floats, Ints
 
 _EMPTY_SLOT = Draft(token=PAD, score=-math.inf)
 
@@ -21,55 +23,55 @@ def beam_search(
     decoding: Decoding, briefs: Sequence[Brief], settings: SearchSettings, count: int = 1
 ) -> list[Beam]:
     """A document leaves the batch as soon as its own search ends."""
-    guided = decoding.appraises and settings.guide_weight > 0 and settings.beam > 1
-    shortlist = settings.beam * (2 if guided else 1)
-    beams = [Beam(brief, settings, count, shortlist) for brief in briefs]
+    beams = [Beam(brief, settings, count) for brief in briefs]
     overlap = None
     if settings.source_only or any(settings.overlap):
         overlap = Overlap([brief.writer.source_ids for brief in briefs])
     active, documents, slots = beams, np.arange(len(beams)), 1
     while active:
-        drafts = _drafts(active, slots)
+        # Every document fills all the slots, so that its shapes never depend on the others.
+        drafts = [beam.live + [_EMPTY_SLOT] * (slots - len(beam.live)) for beam in active]
+        tokens = np.array([[draft.token for draft in row] for row in drafts])
         scores = np.array([[draft.score for draft in row] for row in drafts])
         bias = overlap.bias(documents, drafts, settings) if overlap else None
         budgets, ask = _budgets(active, drafts), _ask(active, slots)
-        step = decoding.step(_tokens(drafts)[..., None], budgets, ask, 2 * settings.beam + 2, bias)
+        step = decoding.step(tokens[..., None], budgets, ask, 2 * settings.beam + 2, bias)
 
         totals = (scores[..., None] + step.log_probs).reshape(len(active), -1)
         order = np.argsort(-totals, axis=1, kind="stable")
-        ranked = np.arange(len(active))[:, None], order
-        columns = (
-            totals[ranked],
-            order // step.ids.shape[-1],
-            step.ids.reshape(totals.shape)[ranked],
-        )
+        rows = np.arange(len(active))[:, None]
+        ids = step.ids.reshape(totals.shape)
+        columns = [totals[rows, order], order // step.ids.shape[-1], ids[rows, order]]
+        if decoding.appraises and settings.guide_weight:
+            shortlist = [column[:, : 2 * settings.beam] for column in columns]
+            _rerank(shortlist, decoding, len(drafts[0][0].keys) + 1, settings.guide_weight)
         by_document = zip(*(column.tolist() for column in columns), strict=True)
         for index, (beam, lists) in enumerate(zip(active, by_document, strict=True)):
             beam.advance(zip(*lists, strict=True), step, index)
-        if guided:
-            tokens = _tokens(_drafts(active, shortlist))
-            values = decoding.appraise(_parents(active, shortlist), tokens)
-            for beam, row in zip(active, values.tolist(), strict=True):
-                beam.narrow(row)
 
         going = np.array([index for index, beam in enumerate(active) if beam.live], np.int64)
         active, documents, slots = [b for b in active if b.live], documents[going], settings.beam
         if active:
-            decoding.reorder(going, _parents(active, slots))
+            parents = [beam.parents + [0] * (slots - len(beam.parents)) for beam in active]
+            decoding.reorder(going, np.array(parents))
     return beams
 
 
-def _drafts(beams: list[Beam], slots: int) -> list[list[Draft]]:
-    """Every document fills all the slots, so that its shapes never depend on the others."""
-    return [beam.live + [_EMPTY_SLOT] * (slots - len(beam.live)) for beam in beams]
+def guided_rank(mean_log_prob: Floats, log_value: Floats, guide_weight: float) -> Floats:
+    return (1 - guide_weight) * mean_log_prob + guide_weight * log_value
 
 
-def _tokens(drafts: list[list[Draft]]) -> Ints:
-    return np.array([[draft.token for draft in row] for row in drafts])
+def _rerank(columns: list[NDArray[Any]], decoding: Decoding, length: int, weight: float) -> None:
+    """Sorts candidates in place by their guided rank, which never enters a score.
 
-
-def _parents(beams: list[Beam], slots: int) -> Ints:
-    return np.array([beam.parents + [0] * (slots - len(beam.parents)) for beam in beams])
+    An end token has no future to appraise, so it keeps its place.
+    """
+    totals, parents, tokens = columns
+    ends, rows = tokens == END, np.arange(len(tokens))[:, None]
+    ranks = guided_rank(totals / length, decoding.appraise(parents, tokens) * ~ends, weight)
+    places, order = ends.argsort(1, kind="stable"), np.lexsort([-ranks, ends])
+    for column in columns:
+        column[rows, places] = column[rows, order]
 
 
 def _budgets(beams: list[Beam], drafts: list[list[Draft]]) -> Ints:

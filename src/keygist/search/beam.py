@@ -25,9 +25,9 @@ class Finished(NamedTuple):
 
 
 class Beam:
-    def __init__(self, brief: Brief, settings: SearchSettings, count: int, shortlist: int) -> None:
-        """`advance` keeps `shortlist` hypotheses; if over the beam, `narrow` must follow."""
-        self.brief, self._settings, self._count, self._shortlist = brief, settings, count, shortlist
+    def __init__(self, brief: Brief, settings: SearchSettings, count: int) -> None:
+        self.brief, self._settings, self._count = brief, settings, count
+        self._reward = sum(weight for weight in settings.overlap if weight > 0)
         root = Draft(token=START)
         root.needs = brief.required.needs(root)
         self.live = [root]
@@ -46,31 +46,16 @@ class Beam:
 
     def advance(self, candidates: Iterator[Candidate], step: Step, row: int) -> None:
         """`candidates` come best first, from this document's `row` of the step."""
-        needy = any(draft.needs for draft in self.live)
-        width = self._settings.beam if needy else self._shortlist
-        children = self._children(candidates)
+        width, children = self._settings.beam, self._children(candidates)
         children = self._recombined(children) if self._settings.recombine else children
         chosen = list(islice(children, width))
-        if needy:
+        if any(draft.needs for draft in self.live):
             chosen = _share_beam(self._with_required(chosen, candidates, step.asked[row]), width)
         if chosen and self._finished and self._is_hopeless(chosen):
             chosen = []
         alignment = step.alignment[row]
         for draft, slot in chosen:
             draft.alignment = alignment[slot]
-        self._keep(chosen)
-
-    def narrow(self, log_values: list[float]) -> None:
-        """A value only ranks this step's hypotheses; it never enters their scores."""
-        share = self._settings.guide_weight
-        ranks = [
-            guided_rank(draft.score / len(draft.keys), log_value, share)
-            for draft, log_value in zip(self.live, log_values, strict=False)
-        ]
-        kept = sorted(range(len(ranks)), key=lambda index: -ranks[index])[: self._settings.beam]
-        self._keep([(self.live[index], self.parents[index]) for index in sorted(kept)])
-
-    def _keep(self, chosen: list[Child]) -> None:
         self.live = [draft for draft, _ in chosen]
         self.parents = [slot for _, slot in chosen]
 
@@ -144,17 +129,13 @@ class Beam:
                 self._bar = self.finished()[-1].rank
 
     def _is_hopeless(self, chosen: list[Child]) -> bool:
-        """A score can only fall; two more tokens of length is all the credit that it gets."""
-        best = max(_merit(draft) for draft, _ in chosen)
+        """Two more tokens, each certain and with every reward, is all the credit that it gets."""
+        best = max(_merit(draft) for draft, _ in chosen) + 2 * self._reward
         greedy = self._settings.beam == 1
         return greedy or self.rank(best, len(chosen[0][0].keys) + 2) < self._bar
 
     def rank(self, log_prob: float, length: int) -> float:
         return float(log_prob / length**self._settings.length_penalty)
-
-
-def guided_rank(mean_log_prob: float, log_value: float, guide_weight: float) -> float:
-    return (1 - guide_weight) * mean_log_prob + guide_weight * log_value
 
 
 def _progress(needs: Needs) -> float:

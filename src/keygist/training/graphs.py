@@ -24,26 +24,17 @@ def start(network: Generator, batch: Tensors) -> Tensors:
 def step(network: Generator, inputs: Tensors, int8: bool) -> Tensors:
     """Reads `tokens` and `budget` [B, K], `ask` [B, K, A], `top` [1], the memory and the state."""
     memory, state = (_unprefixed(prefix, inputs) for prefix in ("memory.", "state."))
-    tokens, budget, ask = inputs["tokens"][..., None], inputs["budget"][..., None], inputs["ask"]
+    tokens, budget = inputs["tokens"][..., None], inputs["budget"][..., None]
+    ask, top = inputs["ask"], inputs["top"][0]
     prediction, after = network.decode(memory, state, tokens, budget)
     project = int8_linear if int8 else functional.linear
     logits = project(prediction.features, network.output_table(), network.output_bias)
-    weights, scale, copied = _distribution(logits, prediction, memory["columns"])
-    size, source = network.writable, memory["source"]
-
-    best, columns = weights.topk(inputs["top"][0])  # type: ignore[arg-type]
-    tokens = source.gather(1, (columns - size).clamp(min=0).flatten(1)).view_as(columns)
-    found = (ask[..., None] == source[:, None, None]).int()  # [B, K, A, n]
-    asked = weights.gather(2, torch.where(ask < size, ask, size + found.argmax(-1)))
-    asked = asked * ((ask < size) | (found.amax(-1) > 0))
-    return {
-        "ids": torch.where(columns < size, columns, tokens),
-        "log_probs": (best * scale).log(),
-        "asked": (asked * scale).clamp(min=FLOOR).log(),
-        "alignment": prediction.attention,
-        **({} if copied is None else {"copied": copied * scale}),
-        **_prefixed("next.", after),
-    }
+    found = (
+        _generated(logits, ask, top)
+        if prediction.switch is None
+        else _mixed(logits, prediction, memory, ask, top)
+    )
+    return {**found, "alignment": prediction.attention, **_prefixed("next.", after)}
 
 
 def value(network: KeywordPointer, inputs: Tensors) -> Tensors:
@@ -52,26 +43,38 @@ def value(network: KeywordPointer, inputs: Tensors) -> Tensors:
     return {"value": network.appraise(memory, state, inputs["tokens"])}
 
 
-def _distribution(
-    logits: Tensor, prediction: Prediction, columns: Tensor
-) -> tuple[Tensor, Tensor, Tensor | None]:
-    """P / g as [B, K, V + n]; g as [B, K, 1]; and the part of P / g that is copied, [B, K, n].
+def _generated(logits: Tensor, ask: Tensor, top: Tensor) -> Tensors:
+    probs, size = logits.softmax(-1), logits.shape[-1]
+    best, ids = probs.topk(top.clamp(max=size))  # type: ignore[arg-type]
+    asked = probs.gather(2, ask.clamp(max=size - 1)) * (ask < size)
+    return {"ids": ids, "log_probs": best.log(), "asked": asked.clamp(min=FLOOR).log()}
 
-    Only the columns that are read need scaling.
-    """
-    pointer, probs = prediction.copying, logits.softmax(-1)
-    weights = torch.cat([probs, torch.zeros_like(pointer)], -1)
-    if (switch := prediction.switch) is None:
-        return weights, torch.ones_like(pointer[..., :1]), None
+
+def _mixed(
+    logits: Tensor, prediction: Prediction, memory: Tensors, ask: Tensor, top: Tensor
+) -> Tensors:
+    """Builds P / g, [B, K, V + n], so that only the columns that are read need scaling."""
+    probs, size, source = logits.softmax(-1), logits.shape[-1], memory["source"]
+    switch = prediction.switch
+    assert switch is not None
     if prediction.joint:
         switch = switch + logits.amax(-1) - probs.amax(-1).log()
     odds = (-switch[..., None]).clamp(max=40).exp()  # (1 - g) / g
-    copied = pointer * odds
-    return (
-        weights.scatter_add(2, columns[:, None].expand_as(pointer), copied),
-        1 / (1 + odds),
-        copied,
-    )
+    copied, scale = prediction.copying * odds, 1 / (1 + odds)
+    weights = torch.cat([probs, torch.zeros_like(copied)], -1)
+    weights = weights.scatter_add(2, memory["columns"][:, None].expand_as(copied), copied)
+
+    best, columns = weights.topk(top)  # type: ignore[arg-type]
+    tokens = source.gather(1, (columns - size).clamp(min=0).flatten(1)).view_as(columns)
+    found = (ask[..., None] == source[:, None, None]).int()  # [B, K, A, n]
+    asked = weights.gather(2, torch.where(ask < size, ask, size + found.argmax(-1)))
+    asked = asked * ((ask < size) | (found.amax(-1) > 0))
+    return {
+        "ids": torch.where(columns < size, columns, tokens),
+        "log_probs": (best * scale).log(),
+        "asked": (asked * scale).clamp(min=FLOOR).log(),
+        "copied": copied * scale,
+    }
 
 
 def _prefixed(prefix: str, tensors: Tensors) -> Tensors:

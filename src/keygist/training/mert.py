@@ -42,12 +42,19 @@ def tune(
     weights, tried = np.zeros(4), []
     for _ in range(_ROUNDS):
         settings = replace(config.search, overlap=tuple(weights.tolist()))
-        beams = model.search_raw(texts, settings, _LIST_PER_BEAM * settings.beam)
-        lists = [
-            _candidates(beam, group, weights, config.training.mert)
-            for beam, group in zip(beams, references, strict=True)
-        ]
-        tried.append((float(np.mean([next(iter(each.values()))[-1] for each in lists])), weights))
+        # A search for many outputs runs on for longer, so its first need not be the usual one.
+        firsts, lists = (
+            [
+                _candidates(beam, group, weights, config.training.mert)
+                for beam, group in zip(
+                    model.search_raw(texts, settings, count), references, strict=True
+                )
+            ]
+            for count in (1, _LIST_PER_BEAM * settings.beam)
+        )
+        tried.append(
+            (float(np.mean([row[-1] for each in firsts for row in each.values()])), weights)
+        )
         if all(new.keys() <= old.keys() for new, old in zip(lists, seen, strict=True)):
             break
         seen = [new | old for new, old in zip(lists, seen, strict=True)]
@@ -61,7 +68,7 @@ def tune(
 def _candidates(
     beam: Beam, references: Sequence[str], weights: Array, measure: str
 ) -> dict[str, Array]:
-    """By text, best first: log-probability and features as the search ranks them, then the gain."""
+    """By text: log-probability and features as the search ranks them, then the gain."""
     if not (finished := beam.finished()):
         return {"": np.zeros(6)}
     texts, duc = [item.draft.text for item in finished], measure == "duc"

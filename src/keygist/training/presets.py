@@ -30,7 +30,7 @@ def _words(count: int) -> Preset:
 
 # From the authors' code where there is any; docs/models.md says which are not.
 _PLAIN: Preset = {"weight_decay": 0, "dropout": 0, "schedule": "constant", "condense": False}
-_ABS = _PLAIN | _words(70000) | {"min_count": 5, "embedding": 64, "hidden": 200, "batch_size": 64}
+_ABS = _PLAIN | _words(10**6) | {"min_count": 5, "embedding": 200, "hidden": 64, "batch_size": 64}
 _ABS |= {"optimizer": "sgd", "learning_rate": 0.1, "schedule": "plateau", "max_norm": 1, "clip": 0}
 _ABS |= {"max_epochs": 20, "beam": 100, "no_repeat": 1}
 _WANG = _PLAIN | _words(50000) | {"embedding": 512, "hidden": 512, "batch_size": 64, "clip": 10}
@@ -49,13 +49,13 @@ PAPERS: dict[str, Preset] = {
     | {"embedding": 500, "hidden": 750, "batch_size": 20, "optimizer": "adam"}
     | {"learning_rate": 0.001, "beam": 30, "max_output": 33},
     "pointer": _ADAGRAD
-    | {"hidden": 256, "input_feeding": True, "coverage": True, "coverage_from": 0.987}
+    | {"hidden": 256, "input_feeding": True}
     | {"average": "example", "min_output": 35, "max_output": 100},
     "cgu": _LIN | {"convolution": "code", "self_attention": "code"},
     "cgu-pointer": _WANG,
     "kign": _ADAGRAD | {"hidden": 300, "guide_hidden": 800, "max_output": 120},
     "coselective": _PLAIN
     | {"embedding": 300, "hidden": 512, "batch_size": 64, "optimizer": "adam"}
-    | {"learning_rate": 5e-4, "dropout": 0.3, "beam": 5},
+    | {"learning_rate": 5e-4, "dropout": 0.3, "beam": 5, "threshold": 0.5},
     "global-local": {},
 }

@@ -24,7 +24,6 @@ _WRITERS = " ".join(name for name in ARCHITECTURES if name not in SCORERS)
 # Settings that only some architectures have.
 _OWNERS = {
     "decoder_layers readout input_feeding": "seq2seq pointer cgu cgu-pointer kign",
-    "coverage": "seq2seq pointer cgu cgu-pointer kign " + " ".join(SCORERS),
     "guide guide_hidden textrank_words": "pointer kign",
     "convolution self_attention residual": "cgu cgu-pointer guided",
     "encoder history reach recombine": "abs",
@@ -86,7 +85,7 @@ def make_config(
     named = {name.rpartition(".")[2] for name in given}
     implied = _implied(config, base).items()
     config = changed(config, {key: value for key, value in implied if key not in named})
-    _check(config, base)
+    _check(config, base, named)
     return config
 
 
@@ -125,17 +124,18 @@ def _flat(config: ModelConfig) -> dict[str, Any]:
     return {key: value for section in _SECTIONS for key, value in table[section].items()}
 
 
-def _check(config: ModelConfig, base: ModelConfig | None) -> None:
+def _check(config: ModelConfig, base: ModelConfig | None, named: set[str]) -> None:
     name, network, settings = config.architecture, config.network, _flat(config)
-    if name == "guided" and network.coverage:
-        raise KeygistError("`guided` tracks what it has copied itself: drop `coverage`")
     plain = _flat(ModelConfig(architecture=name))
     for keys, owners in _OWNERS.items():
-        for key in keys.split():
+        for key in sorted(named.intersection(keys.split())):
             if settings[key] != plain[key] and name not in owners.split():
                 raise KeygistError(f"`{key}` is a setting of {', '.join(owners.split())} only")
     gateless = network.convolution == network.self_attention == "none"
     faults = {
+        f"`{name}` has no coverage: drop `coverage`": (
+            network.coverage and name in ("abs", "copynet", "coselective", "guided")
+        ),
         "coverage needs attention=additive": network.coverage and network.attention != "additive",
         f"`{name}` has {_ATTENTION.get(name)} attention only": (
             _ATTENTION.get(name, network.attention) != network.attention
