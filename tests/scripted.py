@@ -67,6 +67,10 @@ class ScriptedDecoding:
                 self.prefixes[b][k] += (keys[token] if END < token < len(keys) else "<unk>",)
             for key, probability in self.engine.script(self.prefixes[b][k]).items():
                 table[b, k, keys.index(key)] = np.log(probability)
+        if bias is not None:
+            np.add.at(
+                table, (*np.indices(bias.ids.shape)[:2], bias.ids.clip(max=len(keys))), bias.amounts
+            )
         ids = np.argsort(-table, -1, kind="stable")[..., :top]
         asked = np.take_along_axis(table, ask.clip(max=len(keys)), -1).clip(min=-69)
         alignment = np.ones((*tokens.shape[:2], self.length), np.float32)

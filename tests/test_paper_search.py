@@ -27,8 +27,8 @@ def raw(model, text="a b c", **options):
     return str(keygist.headline(text, model=model, raw=True, **options))
 
 
-def with_settings(folder, **settings):
-    model = keygist.load(folder)
+def with_settings(model, **settings):
+    model = keygist.load(model)
     config = changed(model.blueprint.config, settings)
     return WritingModel(model.blueprint._replace(config=config), model.engine)
 
@@ -73,11 +73,20 @@ def test_abs_plus_with_no_weight_on_the_features_is_abs(trained):
     assert plus == plain != eager
 
 
+def test_the_search_waits_for_rewards_that_are_still_to_come():
+    outputs = {"x": 0.9, "x y a b c d": 0.1}
+    assert raw(scripted(outputs), "a b c d") == "x"
+    assert raw(scripted(outputs, overlap=(2, 0, 0, 0)), "a b c d") == "x y a b c d"
+
+
 def test_the_extractive_switch_keeps_to_source_words(trained):
     text = "today mira sold some kites."
     assert "sells" in raw(trained("abs"), text)
     words = raw(with_settings(trained("abs"), source_only=True), text).replace(".", " ").split()
     assert words and set(words) <= set(text[:-1].split())
+    model, texts = with_settings(trained("abs"), source_only=True), ["a b a b", "c d e f g h i j"]
+    alone = [keygist.headline(each, model=model, count=4).alternatives for each in texts]
+    assert [r.alternatives for r in keygist.headline(texts, model=model, count=4)] == alone
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -102,14 +111,12 @@ def test_mert_finds_hidden_weights_and_never_rewards_reordering():
         assert weights[3] <= 0 and pool.gain(weights) >= least * pool.gains.max(1).mean()
 
 
-def test_mert_turns_a_model_towards_references_with_more_source_words(trained):
-    rows = shop_rows(12, 4, names=False)
-    texts = [row["text"] for row in rows]
-    references = [[f"{row['summary']} {row['summary'].split()[-1]}"] for row in rows]
-    weights, before, after = tune(with_settings(trained("abs"), max_output=10), texts, references)
-    tuned = with_settings(trained("abs"), max_output=10, overlap=weights.tolist())
-    found = keygist.score(keygist.headline(texts, model=tuned, raw=True), references)["rouge1"]
-    assert after > before + 0.1 and found == pytest.approx(100 * after, abs=0.01)
+@pytest.mark.parametrize("measure", ["rouge1", "rouge2", "duc"])
+def test_mert_turns_a_model_towards_its_references(measure):
+    model = with_settings(scripted({"it left": 0.8, "ferry left": 0.2}), mert=measure)
+    weights, before, after = tune(model, ["the ferry left"], [["ferry left"]])
+    assert before <= 0.5 and after == 1
+    assert raw(with_settings(model, overlap=weights.tolist()), "the ferry left") == "ferry left"
 
 
 def test_the_guides_rank():

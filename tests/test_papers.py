@@ -9,14 +9,14 @@ from torch import nn, tensor
 from torch.testing import assert_close
 
 from keygist.features.batch import pad, source_arrays
-from keygist.features.source import COLUMNS, ranked_tokens
+from keygist.features.source import COLUMNS, describe_tokens, ranked_tokens
 from keygist.features.tokenizer import Tokenizer
 from keygist.features.vocabulary import END, SPECIALS, START, UNKNOWN, Vocabulary
 from keygist.layers.attention import selective_read
 from keygist.layers.fusion import Gated, Hierarchical
 from keygist.layers.guide import pair_loss
 from keygist.layers.heads import Prediction, dual_pointer, joint_softmax, target_log_probs
-from keygist.layers.keywords import MOST_TOKENS, list_keywords
+from keygist.layers.keywords import MOST_TOKENS, list_keywords, word_means
 from keygist.runtime.folder import Blueprint
 from keygist.runtime.onnx_engine import OnnxEngine
 from keygist.text.textrank import rank
@@ -150,6 +150,12 @@ def test_the_cgu_only_shrinks_states():
     assert (gated.abs() <= plain.abs()).all() and not torch.allclose(gated, plain)
 
 
+def test_the_cgus_gate_cannot_be_saturated_by_its_convolutions():
+    gate, states, mask = network_of("cgu").gate, torch.randn(1, 9, 8), torch.ones(1, 9, dtype=bool)
+    gate.convolution.join.weight.data *= 1000
+    assert ((gate(states, mask) - 0.5).abs() < 0.45).all()
+
+
 def test_the_selective_read_takes_the_last_words_own_states():
     source, states = tensor([A, ZORB, QUILL, A]), torch.randn(4, 5)
     scores = tensor([0.1, 0.2, 0.4, 0.3]).log()
@@ -214,6 +220,14 @@ def test_keywords_are_listed_once_in_source_order():
     keywords = list_keywords(batch, torch.from_numpy(pad(MARKS, bool, 8)), training=False)
     listed = (keywords.places @ batch["source"][..., None].float())[:, :4, 0]
     assert listed.tolist() == [[ZORB, B, QUILL, 0], [QUILL, 0, 0, 0], [0, 0, 0, 0]]
+
+
+def test_a_word_is_tagged_whole():
+    text = "大桥 通车 GPU"
+    tokens = list(Tokenizer("character").tokens(text.lower()))
+    batch = {"traits": torch.from_numpy(describe_tokens(text, tokens))[None]}
+    found = word_means(tensor([[1.0, 0, 0.1, 0.2, 0.4, 0.9]]), batch)
+    assert_close(found, tensor([[0.5, 0.5, 0.1, 0.3, 0.3, 0.9]]))
 
 
 def test_the_users_focus_stays_on_a_full_list():

@@ -322,13 +322,33 @@ def test_the_papers_schedules_by_epoch(shop, tmp_path, monkeypatch, schedule, ra
 def test_a_cached_corpus_is_tokenised_once_and_only_for_the_same_data(shop, tmp_path, monkeypatch):
     plain = train(shop, tmp_path / "plain", "copynet")
     train(shop, tmp_path / "first", cache=tmp_path / "cache")
-    monkeypatch.setattr(run, "prepare", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr("keygist.training.cache.prepare", lambda *_: 1 / 0)
     assert saved(train(shop, tmp_path / "next", "copynet", cache=tmp_path / "cache")) == saved(
         plain
     )
     for files, settings in [(shop[::-1], {}), (shop, {"window": 9}), (shop, {"guide": True})]:
         with pytest.raises(ZeroDivisionError):
             train(files, tmp_path / "other", settings=settings, cache=tmp_path / "cache")
+
+
+def test_train_saves_the_weights_that_mert_finds(shop, tmp_path, monkeypatch):
+    monkeypatch.setattr("keygist.training.stages.tune", lambda *_: (np.arange(4.0), 0, 1))
+    for name, settings, saved_weights in [
+        ("plus", {}, (0, 1, 2, 3)),
+        ("abs", {"mert": "off"}, (0,) * 4),
+    ]:
+        model = train(shop, tmp_path / name, "abs", 1, settings)
+        assert Blueprint.read(model).config.search.overlap == saved_weights
+
+
+@pytest.mark.parametrize("architecture", ["abs", "kign", "coselective"])
+def test_a_text_with_no_words_trains_and_one_that_is_all_code_is_named(tmp_path, architecture):
+    rows = [{"text": "?!", "summary": "…"}, *shop_rows(3, 1)]
+    files = [write_rows(tmp_path / "rows.jsonl", rows)] * 2
+    assert train(files, tmp_path / "model", architecture, 2, {"max_output": 4}).exists()
+    write_rows(files[0], [*rows, {"text": "```\nx = 1\n```", "summary": "Code"}])
+    with pytest.raises(KeygistError, match="row 5"):
+        train(files, tmp_path / "other", architecture, 2)
 
 
 def test_a_thinned_file_is_drawn_from_end_to_end(tmp_path):

@@ -2,6 +2,7 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import layer_norm
 
 from keygist.config import NetworkSettings
 from keygist.layers.attention import padding_bias, selu_network
@@ -22,7 +23,10 @@ class SelectiveGate(nn.Module):
 
 
 class ConvolutionalGate(nn.Module):
-    """The CGU of Lin et al. 2018: convolutions, then self-attention. Either may be left out."""
+    """The CGU of Lin et al. 2018: convolutions, then self-attention. Either may be left out.
+
+    Without its layer norms the gate saturates early in training, and is then the same everywhere.
+    """
 
     def __init__(self, settings: NetworkSettings) -> None:
         super().__init__()
@@ -32,14 +36,15 @@ class ConvolutionalGate(nn.Module):
         if settings.self_attention != "none":
             self.attention = _SelfAttention(width, settings.self_attention == "code")
         self.residual = settings.residual
+        self.norm = nn.LayerNorm(width)
 
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
         """states [B, n, d], mask [B, n]."""
         local = self.convolution(states, mask) if self.convolution else states  # U
         if not self.attention:
-            return local.sigmoid()
+            return self.norm(local).sigmoid()
         attended = self.attention(local, mask)  # G
-        return torch.sigmoid(attended + local if self.residual else attended)
+        return self.norm(attended + local if self.residual else attended).sigmoid()
 
 
 class _Inception(nn.Module):
@@ -55,14 +60,13 @@ class _Inception(nn.Module):
         self.join = nn.Linear(3 * width, width)
 
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
-        views = []
+        views, size = [], [self.join.out_features]
         for branch in self.branches:
             view = states
             for convolution in branch.children():
-                view = convolution(view, mask)
-                view = nn.functional.layer_norm(view, [self.join.out_features]).relu()
+                view = layer_norm(convolution(view, mask), size).relu()
             views.append(view)
-        return self.join(torch.cat(views, -1))
+        return layer_norm(self.join(torch.cat(views, -1)), size)
 
 
 class _SelfAttention(nn.Module):

@@ -10,9 +10,11 @@ import numpy as np
 
 from keygist.config import SearchSettings
 from keygist.features.batch import pad
-from keygist.features.vocabulary import END, START
+from keygist.features.vocabulary import END, PAD, START
 from keygist.search.draft import Draft
 from keygist.search.protocol import Bias, Floats, Ints
+
+_NEVER = -1e4
 
 
 class Overlap:
@@ -29,6 +31,8 @@ class Overlap:
         features = self._features(documents, np.array(tails))
         amounts = np.array(settings.overlap, np.float32) @ features
         ids = np.broadcast_to(self._ids[documents, None], amounts.shape)
+        if settings.source_only:  # or how far a row is padded would decide what is offered
+            amounts[ids == PAD] = _NEVER
         return Bias(ids, amounts, settings.source_only)
 
     def sums(self, document: int, tokens: Sequence[int]) -> Floats:

@@ -2,35 +2,36 @@
 
 import shutil
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 
 from filelock import FileLock
+from rich.console import Console
 
 from keygist import __version__
 from keygist.config import SCORERS, ModelConfig
 from keygist.runtime.folder import Blueprint
-from keygist.training.prepare import Files
+from keygist.training.prepare import Files, prepare
 from keygist.training.workspace import fingerprint
 
 
-def cache_key(data: str, files: Files, config: ModelConfig) -> str:
-    """Covers all that `prepare` depends on. `data` is a fingerprint of the files as read."""
+def cache_entry(cache: Path, data: str, files: Files, config: ModelConfig) -> Path:
+    """Named by all that `prepare` depends on. `data` is a fingerprint of the files as read."""
     counted = config if config.architecture in SCORERS else None  # its counts become weights
     settings = config.text, config.training.skip_bad_rows, counted
-    return fingerprint([], __version__, data, [file.share for file in files], settings)[:24]
+    shares = [file.share for file in files]
+    return cache / fingerprint([], __version__, data, shares, settings)[:24]
 
 
 def prepare_once(
-    entry: Path, work: Path, config: ModelConfig, write: Callable[[Path], None]
+    entry: Path, work: Path, files: Files, config: ModelConfig, base: Path | None, console: Console
 ) -> None:
-    """Fills `work` from `entry`, which `write` makes if it is missing."""
+    """Fills `work` as `prepare` would, from `entry`, which is made if it is missing."""
     entry.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(entry.with_suffix(".lock")):
         if not entry.exists():
             with tempfile.TemporaryDirectory(dir=entry.parent) as scratch:
                 (whole := Path(scratch, "entry")).mkdir()
-                write(whole)
+                prepare(whole, files, config, base, console)
                 whole.rename(entry)
     shutil.copytree(entry, work, dirs_exist_ok=True)
     Blueprint.read(work)._replace(config=config).write(work)

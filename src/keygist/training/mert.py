@@ -40,21 +40,17 @@ def tune(
     random = np.random.default_rng(config.training.seed)
     seen: list[dict[str, Array]] = [{} for _ in texts]
     weights, tried = np.zeros(4), []
+
+    def decode(weights: Array, count: int) -> list[dict[str, Array]]:
+        beams = model.search_raw(texts, replace(config.search, overlap=tuple(weights)), count)
+        pairs = zip(beams, references, strict=True)
+        return [_candidates(beam, group, weights, config.training.mert) for beam, group in pairs]
+
     for _ in range(_ROUNDS):
-        settings = replace(config.search, overlap=tuple(weights.tolist()))
         # A search for many outputs runs on for longer, so its first need not be the usual one.
-        firsts, lists = (
-            [
-                _candidates(beam, group, weights, config.training.mert)
-                for beam, group in zip(
-                    model.search_raw(texts, settings, count), references, strict=True
-                )
-            ]
-            for count in (1, _LIST_PER_BEAM * settings.beam)
-        )
-        tried.append(
-            (float(np.mean([row[-1] for each in firsts for row in each.values()])), weights)
-        )
+        gains = [row[-1] for best in decode(weights, 1) for row in best.values()]
+        tried.append((float(np.mean(gains)), weights))
+        lists = decode(weights, _LIST_PER_BEAM * config.search.beam)
         if all(new.keys() <= old.keys() for new, old in zip(lists, seen, strict=True)):
             break
         seen = [new | old for new, old in zip(lists, seen, strict=True)]

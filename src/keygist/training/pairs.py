@@ -29,6 +29,7 @@ class ExampleFile:
     def __init__(self, source: Source, config: ModelConfig, reader: Reader) -> None:
         self._source, self._reader, self._settings = source, reader, config.training
         self._keywords = SCORERS.get(config.architecture) == "keywords"
+        self._writes = config.architecture not in SCORERS
         self.name = " and ".join(source_paths(source))
         self.skipped = 0
         self.share = 1.0  # of the rows that are used, drawn evenly from the whole file
@@ -66,6 +67,8 @@ class ExampleFile:
         for name, value in [("text", document.text), *((names[0], each) for each in found)]:
             if not any(fold(char).strip() for char in value):
                 raise KeygistError(f"`{name}` is empty")
+        if self._writes and not any(fold(char).strip() for char in hide_markup(document.text)):
+            raise KeygistError("`text` holds nothing but markup and code")
         style = fields.get("style")
         return Example(document, found, style if style in STYLES else "auto")
 

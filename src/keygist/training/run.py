@@ -6,7 +6,6 @@ import shutil
 import time
 from collections.abc import Mapping
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +20,7 @@ from keygist.models.base import Network
 from keygist.runtime.folder import WEIGHTS, Blueprint, locate, read_weights, replacing
 from keygist.training import workspace
 from keygist.training.budget import steps_until, thin_to_fit
-from keygist.training.cache import cache_key, prepare_once
+from keygist.training.cache import cache_entry, prepare_once
 from keygist.training.export import build_network, write_card
 from keygist.training.loop import CURVES, fit
 from keygist.training.pairs import ExampleFile
@@ -83,10 +82,8 @@ def train(
         inputs += [base_folder / WEIGHTS] if base_folder else []
         named = {"format": format, "text": text_field, "summary": summary_field}
         options = [item for item in named.items() if item[1]]
-        fingerprint = workspace.fingerprint(
-            inputs, minutes, steps, *options, *filter(None, [epochs])
-        )
-        data = workspace.fingerprint(inputs, encoding, *options) if cache else ""
+        budget = [minutes, steps, epochs] if epochs else [minutes, steps]
+        fingerprint = workspace.fingerprint(inputs, *budget, *options)
         work = stack.enter_context(workspace.open_workspace(folder))
         stack.enter_context(torch.random.fork_rng(devices=[]))
         plan = workspace.resumable_plan(work, fingerprint, config, overwrite)
@@ -95,14 +92,12 @@ def train(
                 config = config.condensing(condensing_helps(files[1], config.text))
             if not (steps or epochs):
                 thin_to_fit(deadline, files, config, work)
-            write = partial(
-                prepare, files=files, config=config, base_folder=base_folder, console=console
-            )
             if cache:
-                key = cache_key(data, files, config)
-                prepare_once(Path(cache) / key, work, config, write)
+                data = workspace.fingerprint(inputs, encoding, *options)
+                entry = cache_entry(Path(cache), data, files, config)
+                prepare_once(entry, work, files, config, base_folder, console)
             else:
-                write(work)
+                prepare(work, files, config, base_folder, console)
         blueprint = Blueprint.read(work)
         batches, dev_batches = open_batches(work, config)
 
