@@ -45,7 +45,7 @@ ALL_VARIANTS = [
     ("cgu", {"self_attention": "none"}),
     ("cgu-pointer", {"coverage": True}),
     ("kign", {"coverage": True}),
-    ("guided", {"convolution": "paper"}),
+    ("guided", {}),
     ("coselective", {}),
     ("coselective", {"gate": "key", "fusion": "gated", "copy": "sentence"}),
     ("coselective", {"gate": "self", "fusion": "concat", "copy": "none"}),

@@ -70,12 +70,14 @@ class PoolingEncoder(nn.Module):
     def __init__(self, inputs: int, width: int, layers: int, reach: int) -> None:
         super().__init__()
         sizes = [inputs] + [width] * (layers - 1)
+        self.width = width
         self.layers = nn.ModuleList(Convolution(size, width, reach) for size in sizes)
 
     def forward(self, values: Tensor, mask: Tensor) -> Tensor:
         for layer in self.layers:
+            values = nn.functional.layer_norm(layer(values, mask), [self.width])  # or it saturates
             # tanh rises, so it may come before the maximum; -1 then masks.
-            values = layer(values, mask).tanh().masked_fill(~mask[..., None], -1)
+            values = values.tanh().masked_fill(~mask[..., None], -1)
             pooled = nn.functional.max_pool1d(values.transpose(1, 2), 2, ceil_mode=True)
             values, mask = pooled.transpose(1, 2), mask[:, ::2]
         return values.amax(1, keepdim=True)

@@ -15,7 +15,7 @@ from keygist.features.vocabulary import Vocabulary
 from keygist.layers.attention import Attention, padding_bias
 from keygist.layers.decoders import LSTMDecoder, Tensors
 from keygist.layers.encoders import BiRNN
-from keygist.layers.gates import ConvolutionalGate, SelectiveGate
+from keygist.layers.gates import SelectiveGate
 from keygist.layers.heads import Prediction
 from keygist.layers.keywords import tagger_loss
 from keygist.layers.trail import SIGNALS, Trail, follow_trail, start_trail
@@ -75,8 +75,6 @@ class Guided(Generator):
         self.conclude = nn.Linear(2 * width, width)
         self.output = nn.Linear(width, embedding)
         self.switches = nn.Linear(4 * width, 2)
-        gated = (settings.convolution, settings.self_attention) != ("none", "none")
-        self.global_gate = ConvolutionalGate(settings) if gated else None
 
     def stem(self, tokens: Tensor) -> Tensor:
         size = self.embedding.num_embeddings
@@ -109,8 +107,6 @@ class Guided(Generator):
         blend = (1 - (batch["closeness"][:, None] - levels).abs()).relu()  # of the two nearest
         dials = self.styles(batch["style"]) + (blend[..., None] * self.closeness.weight).sum(1)
         gate = self.gate(states, keywords)
-        if self.global_gate:
-            gate = gate * self.global_gate(states, mask)
         memory = {
             "states": self.source_norm(states * gate),
             "gate": gate.mean(-1),

@@ -25,7 +25,7 @@ _WRITERS = " ".join(name for name in ARCHITECTURES if name not in SCORERS)
 _OWNERS = {
     "decoder_layers readout input_feeding": "seq2seq pointer cgu cgu-pointer kign",
     "guide guide_hidden textrank_words": "pointer kign",
-    "convolution self_attention residual": "cgu cgu-pointer guided",
+    "convolution self_attention residual": "cgu cgu-pointer",
     "encoder history reach recombine": "abs",
     "copy_score selective_read": "copynet",
     "gate fusion copy threshold predicted_from": "coselective",
