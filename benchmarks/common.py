@@ -4,6 +4,8 @@ import json
 import lzma
 import subprocess
 import sys
+import time
+from collections.abc import Callable
 from pathlib import Path
 
 KEYGIST = [sys.executable, "-m", "keygist"]
@@ -14,6 +16,31 @@ def read_set(data: Path, name: str, split: str) -> list[dict]:
     with lzma.open(data / name / f"{split}.jsonl.xz", "rt", encoding="utf-8") as lines:
         rows = map(json.loads, lines)
         return [row for row in rows if not row.get("restricted") and row.get("score", 5) >= 3]
+
+
+def best_rate(count: int, work: Callable[[], object], passes: int = 3) -> float:
+    """Items per CPU-second, in the fastest pass: on a shared machine the others measure noise."""
+    seconds = []
+    for _ in range(passes):
+        start = time.process_time()
+        work()
+        seconds.append(time.process_time() - start)
+    return count / min(seconds)
+
+
+def kept(path: Path, make: Callable[[], str]) -> Path:
+    """The file, which is made if it is missing."""
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_suffix(".partial")
+        partial.write_text(make(), "utf-8")
+        partial.replace(path)
+    return path
+
+
+def markdown(columns: list[str], rows: list[list[str]]) -> str:
+    lines = [f"| {' | '.join(cells)} |" for cells in (columns, *rows)]
+    return "\n".join([lines[0], "|---" * len(columns) + "|", *lines[1:]]) + "\n"
 
 
 def jsonl(rows: list[dict]) -> str:

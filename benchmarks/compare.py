@@ -12,7 +12,7 @@ import tomllib
 from collections.abc import Callable
 from pathlib import Path
 
-from common import jsonl, read_set
+from common import jsonl, kept, read_set
 from compare_measures import decoding_speed, measure_quality, training_speed
 from compare_tables import tables
 
@@ -87,15 +87,6 @@ class Comparison:
 
     def example(self, name: str, text: str) -> str:
         return str(keygist.headline(text, model=self.model(name), raw=True))
-
-
-def kept(path: Path, make: Callable[[], str]) -> Path:
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_suffix(".partial")
-        partial.write_text(make(), "utf-8")
-        partial.replace(path)
-    return path
 
 
 def main() -> None:

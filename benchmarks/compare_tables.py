@@ -1,6 +1,7 @@
 """compare.py's figures as Markdown."""
 
 import numpy as np
+from common import markdown
 
 from keygist.metrics.report import summarise
 
@@ -57,8 +58,3 @@ def difference(new: dict, old: dict) -> list[str]:
     names = ("rouge1", "rouge2", "repeated")
     gains = summarise(names, np.subtract(new["by_row"], old["by_row"]), {}, seed=0)
     return ["{:+.1f} ({:+.1f} to {:+.1f})".format(gains[n], *gains["intervals"][n]) for n in names]
-
-
-def markdown(columns: list[str], rows: list[list[str]]) -> str:
-    lines = [f"| {' | '.join(cells)} |" for cells in (columns, *rows)]
-    return "\n".join([lines[0], "|---" * len(columns) + "|", *lines[1:]]) + "\n"

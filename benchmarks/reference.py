@@ -22,7 +22,7 @@ SIDES = {"OpenNMT-py": "reference_opennmt.py", "keygist": "reference_keygist.py"
 
 def write_workload(data: Path, folder: Path) -> None:
     """Real news text, as plain words so that both sides see the same tokens."""
-    for split, count in (("train", 8000), ("dev", 96)):
+    for split, count in (("train", 8000), ("dev", 64)):
         rows = []
         for row in read_set(data, "news-en", split):
             words = re.findall("[a-z]+", row["text"].lower())

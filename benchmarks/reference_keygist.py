@@ -3,7 +3,10 @@
 import json
 import sys
 import time
+from functools import partial
 from pathlib import Path
+
+from common import best_rate
 
 import keygist
 
@@ -81,19 +84,18 @@ def decoding_rates(out: Path) -> dict[str, float]:
     model = keygist.load(out)
     assert model.blueprint.vocabulary.writable == 8000
     texts = (out.parent / "dev.text").read_text().splitlines()
-    figures = {}
-    for batch in (32, 1):
-        start = time.process_time()
-        results = [
-            result
-            for first in range(0, len(texts), batch)
-            for result in keygist.headline(texts[first : first + batch], model=model, threads=1)
-        ]
-        figures[f"decoding, batch {batch}, documents per CPU-second"] = len(texts) / (
-            time.process_time() - start
+
+    def run(batch: int) -> None:
+        for first in range(0, len(texts), batch):
+            for result in keygist.headline(texts[first : first + batch], model=model, threads=1):
+                assert len(result.output.split()) == 19 and not result.fallback
+
+    return {
+        f"decoding, batch {batch}, documents per CPU-second": best_rate(
+            len(texts), partial(run, batch)
         )
-        assert all(len(result.output.split()) == 19 and not result.fallback for result in results)
-    return figures
+        for batch in (32, 1)
+    }
 
 
 if __name__ == "__main__":

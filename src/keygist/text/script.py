@@ -25,6 +25,7 @@ def has_han(text: str) -> bool:
     return not text.isascii() and _HAN_RUN.search(text) is not None
 
 
+@cache
 def is_letter(char: str) -> bool:
     """Whether `char` would continue an English word or a number."""
     return not is_han(char) if char.isalnum() else "\u0300" <= char <= "\u036f"
