@@ -51,6 +51,28 @@ def shop_rows(count, seed, names=True):
     return rows
 
 
+def people(count, seed):
+    """Records whose names and years are new. A writer in three leaves the trade out."""
+    rng, rows = random.Random(seed), []
+    for row in shop_rows(count, seed):
+        name, _, thing = row["summary"].split()
+        table = {"name": name, "birthYear": rng.randrange(1000, 2000), "trade": thing}
+        trade = f" {name} sells {thing}." if rng.random() < 0.66 else ""
+        rows.append({"table": table, "summary": f"{name} was born in {table['birthYear']}.{trade}"})
+    return rows
+
+
+def posts(count, seed):
+    """Each post names someone new, and its readers name them too."""
+    rows = []
+    for row in shop_rows(count, seed):
+        name, _, thing = row["summary"].split()
+        text = f"It rained. The stall of {name} ran out of {thing}. So it was."
+        comments = [f"Well done {name}", f"{name} is great", f"I want {thing}", f"More {thing} now"]
+        rows.append({"title": f"No more {thing}", "text": text, "comments": comments})
+    return rows
+
+
 def write_rows(path, rows):
     path.write_text("".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows), "utf-8")
     return path
@@ -67,6 +89,32 @@ def shop(tmp_path_factory):
     return write_rows(folder / "train.jsonl", shop_rows(600, 1)), write_rows(
         folder / "dev.jsonl", shop_rows(16, 2)
     )
+
+
+@pytest.fixture(scope="session")
+def structured(tmp_path_factory):
+    """Trains `table2text` or `graph2seq` once for the given steps and settings."""
+    from keygist.training.run import train
+
+    @cache
+    def folder_of(architecture, steps=160, **settings):
+        folder = tmp_path_factory.mktemp(architecture)
+        make = people if architecture == "table2text" else posts
+        files = [
+            write_rows(folder / f"{n}.jsonl", make(n, n)) for n in (400 if steps > 9 else 40, 8)
+        ]
+        options = TINY | {"output_layer": "float32", "max_output": 16} | settings
+        return train(
+            architecture,
+            *files,
+            folder / "model",
+            steps=steps,
+            settings=options,
+            threads=1,
+            quiet=True,
+        )
+
+    return folder_of
 
 
 @pytest.fixture(scope="session")

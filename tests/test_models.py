@@ -17,6 +17,7 @@ from keygist.search.draft import Draft
 from keygist.search.guidance import Guidance
 from keygist.search.overlap import Overlap
 from keygist.search.protocol import Bias
+from keygist.text.document import Document
 from keygist.training.export import build_network
 
 every_variant = pytest.mark.parametrize("variant", VARIANTS)
@@ -27,7 +28,7 @@ def rows_for(variant, count=20):
 
 
 def prepared(model, texts):
-    briefs = [make_brief(text, Guidance(), *model.blueprint) for text in texts]
+    briefs = [make_brief(Document(text), Guidance(), *model.blueprint) for text in texts]
     return briefs, model.arrays(briefs)
 
 

@@ -30,6 +30,7 @@ from keygist import KeygistError
 from keygist.io import files as file_module
 from keygist.io.formats.tables import csv_rows
 from keygist.io.reader import Reader
+from keygist.io.rows import Wanted
 
 TRADITIONAL = "颱風過後，高雄市政府今天宣布，受損的橋樑已經全部修復，明天恢復通車。"
 TEXTS = [CHINESE, 'She said "no", twice; then\nleft.', "007"]
@@ -143,7 +144,7 @@ def test_every_kind_of_table_gives_the_same_rows(tmp_path, name):
 )
 def test_any_text_survives_csv(cells, delimiter):
     table = as_csv([["n", "text"], *enumerate(cells)], delimiter=delimiter)
-    rows = csv_rows(io.StringIO(table, newline=""), "a", {"text"})
+    rows = csv_rows(io.StringIO(table, newline=""), "a", Wanted(frozenset(["text"])))
     assert [row.fields["text"] for row in rows] == cells
 
 

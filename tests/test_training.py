@@ -8,7 +8,7 @@ import time
 import numpy as np
 import pytest
 import torch
-from conftest import CHINESE, GENERATORS, ROOT, TINY, cli, shop_rows, write_rows
+from conftest import CHINESE, GENERATORS, ROOT, TINY, cli, people, posts, shop_rows, write_rows
 from rich.console import Console
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -48,6 +48,12 @@ def curves(folder):
     return {tag: sorted(found) for tag, found in points.items()}
 
 
+def use_bf16(monkeypatch):
+    if not has_fast_bf16("cpu"):  # PyTorch's own kernels emulate it; oneDNN's refuse
+        monkeypatch.setattr("keygist.training.trainer.has_fast_bf16", lambda _: True)
+        monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)
+
+
 @pytest.fixture
 def interrupt(monkeypatch):
     """Arranges for Ctrl-C in the middle of the given steps."""
@@ -84,6 +90,22 @@ def test_resuming_after_ctrl_c_is_exact(shop, tmp_path, interrupt, architecture,
     assert curves(parts) == curves(whole)
     assert {"train/nll", "train/learning_rate", "dev/nll"} <= set(curves(whole))
     assert sorted(path.name for path in tmp_path.iterdir()) == ["parts", "whole"]
+
+
+@pytest.mark.parametrize(("architecture", "make"), [("table2text", people), ("graph2seq", posts)])
+def test_structured_models_resume_exactly_and_train_in_bf16(
+    tmp_path, interrupt, monkeypatch, architecture, make
+):
+    files = [write_rows(tmp_path / "rows.jsonl", make(40, 1))] * 2
+    options = {"steps": 9, "settings": {"precision": "auto", "accumulate": 2, "average": "example"}}
+    use_bf16(monkeypatch)
+    whole = train(files, tmp_path / "whole", architecture, **options)
+    interrupt(4)
+    with pytest.raises(KeyboardInterrupt):
+        train(files, tmp_path / "parts", architecture, **options)
+    assert saved(train(files, tmp_path / "parts", architecture, **options)) == saved(whole)
+    losses = curves(whole)["train/nll"]
+    assert losses[-1][1] < losses[0][1]
 
 
 def test_the_best_step_and_the_patience_count_survive_a_restart(
@@ -218,9 +240,7 @@ def test_accumulated_gradients_equal_one_batch(shop, tmp_path, architecture, ext
     ],
 )
 def test_bf16_trains(shop, tmp_path, monkeypatch, architecture, extra):
-    if not has_fast_bf16("cpu"):  # PyTorch's own kernels emulate it; oneDNN's refuse
-        monkeypatch.setattr("keygist.training.trainer.has_fast_bf16", lambda _: True)
-        monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)
+    use_bf16(monkeypatch)
     model = train(shop, tmp_path / "model", architecture, 12, extra | {"precision": "auto"})
     losses = curves(model)["dev/nll"]
     assert losses[-1][1] < losses[0][1]

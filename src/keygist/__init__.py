@@ -7,10 +7,14 @@ from keygist.errors import KeygistError
 
 if TYPE_CHECKING:
     from keygist.explanation import Explanation
+    from keygist.io.graph_picture import graph_picture
     from keygist.io.heat_map import heat_map
     from keygist.io.reader import read
+    from keygist.jobs.comment import comment
+    from keygist.jobs.describe import describe
     from keygist.jobs.evaluate import evaluate
     from keygist.jobs.explain import explain
+    from keygist.jobs.graph import graph
     from keygist.jobs.headline import headline
     from keygist.jobs.keywords import keywords
     from keygist.jobs.summarize import summarize
@@ -19,7 +23,7 @@ if TYPE_CHECKING:
     from keygist.runtime.loading import load
     from keygist.runtime.model import Model
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "Explanation",
     "KeygistError",
@@ -27,8 +31,12 @@ __all__ = [
     "Model",
     "Result",
     "Span",
+    "comment",
+    "describe",
     "evaluate",
     "explain",
+    "graph",
+    "graph_picture",
     "headline",
     "heat_map",
     "keywords",
@@ -40,6 +48,10 @@ __all__ = [
 
 # Imported on first use, so that each command pays only for what it runs.
 _HOMES = {
+    "comment": "jobs.comment",
+    "describe": "jobs.describe",
+    "graph": "jobs.graph",
+    "graph_picture": "io.graph_picture",
     "evaluate": "jobs.evaluate",
     "explain": "jobs.explain",
     "Explanation": "explanation",

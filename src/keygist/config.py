@@ -27,10 +27,18 @@ FORMATS = (
     "parquet",
     "lcsts",
     "story",
+    "box",
 )
 
 # The architectures that score parts of a document, and the job of each. All others write text.
 SCORERS = {"global-local": "summarize", "extractive": "summarize", "ranker": "keywords"}
+# The generators that read something other than running text, and the job of each.
+STRUCTURED = {"table2text": "describe", "graph2seq": "comment"}
+SEQUENCE_BASELINES = ("title", "text", "both")  # `graph2seq`'s baselines that are `seq2seq`
+
+
+def job_of(architecture: str) -> str:
+    return SCORERS.get(architecture) or STRUCTURED.get(architecture, "headline")
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
@@ -47,6 +55,13 @@ class TextSettings(Settings, frozen=True):
     source_vocabulary: Count = 20000  # tokens with an embedding, those above included
     min_count: Count = 2
     textrank_words: Annotated[int, Meta(ge=0, le=100)] = 0  # keywords found in each source
+    # table2text
+    field_order: Literal["sorted", "given"] = "sorted"
+    field_count: Count = 3  # records that a field must be in to have an embedding of its own
+    # graph2seq
+    vertices: Annotated[int, Meta(ge=16, le=512, multiple_of=16)] = 32  # at most
+    vertex_window: Annotated[int, Meta(ge=1, le=512)] = 64  # tokens read of a vertex's text
+    edges: Literal["sentences", "tfidf"] = "sentences"
 
 
 class NetworkSettings(Settings, frozen=True):
@@ -78,6 +93,20 @@ class NetworkSettings(Settings, frozen=True):
     fusion: Literal["hierarchical", "gated", "concat"] = "hierarchical"
     copy: Literal["dual", "sentence", "none"] = "dual"
     threshold: Annotated[float, Meta(ge=0, le=1)] = 0.2  # above which a word is tagged
+    # table2text
+    field_input: Literal["gate", "concat", "concat-positions", "none"] = "gate"
+    dual_attention: bool = True
+    field_embedding: Count = 50
+    position_embedding: Count = 5
+    mentions: bool = True  # each field is marked with how much of it the text is to tell
+    copy_head: bool = True  # graph2seq has it too
+    # graph2seq
+    vertex_layers: Annotated[int, Meta(ge=0, le=12)] = 1
+    graph_layers: Annotated[int, Meta(ge=0, le=12)] = 1
+    heads: Count = 4
+    positions: Literal["learned", "sinusoidal"] = "learned"
+    initial: Literal["title", "max", "mean"] = "title"  # the decoder's first state
+    baseline: Literal["none", "title", "text", "both", "words", "keywords", "sentences"] = "none"
     # the rest
     word_buckets: Count = 16384  # rows of `guided`'s table of hashed words and endings
     decoder: Literal["concat", "attentive"] = "concat"  # this and the next two: `global-local`
@@ -90,7 +119,7 @@ class TrainingSettings(Settings, frozen=True):
     accumulate: Count = 1  # parts that a batch is cut into, to save memory
     optimizer: Literal["adamw", "adam", "adagrad", "sgd"] = "adamw"
     learning_rate: Amount = 0.003
-    schedule: Literal["linear", "constant", "halving", "plateau"] = "linear"
+    schedule: Literal["linear", "constant", "cosine", "halving", "plateau"] = "linear"
     halve_after: Count = 6  # epochs, with the halving schedule
     max_norm: Amount = 0.0  # of an embedding row, enforced after each epoch
     average: Literal["token", "example"] = "token"  # what weighs the same in the loss
@@ -103,6 +132,8 @@ class TrainingSettings(Settings, frozen=True):
     predicted_from: Share = 0.6  # share of the steps after which keywords are the tagger's
     mert: Literal["off", "rouge1", "rouge2", "rougeL", "duc"] = "off"  # the measure to tune for
     stage_rows: Count | None = None  # for MERT or the guide; None: in proportion to the steps
+    hide_values: Share = 0.3  # of a record's values, shown as unknown words to teach copying
+    references: Count = 8  # an article's comments that share one pass of the encoder
     precision: Literal["auto", "float32"] = "auto"  # auto: bf16 where the hardware has it
     weights: Literal["float32", "int8"] = "float32"  # as stored
     output_layer: Literal["int8", "float32"] = "int8"  # its arithmetic in the exported graph
@@ -123,6 +154,8 @@ class SearchSettings(Settings, frozen=True):
     overlap: tuple[float, float, float, float] = (0.0, 0.0, 0.0, 0.0)  # see search.overlap
     replace_unknown: bool = False  # by the most attended source token
     guide_weight: Share = 0.1  # 1 - a, for a model with a prediction guide
+    temperature: Annotated[float, Meta(ge=0, le=2)] = 0.0  # of sampling; 0 is plain beam search
+    top_k: Annotated[int, Meta(ge=1, le=1000)] = 20  # tokens that a sample chooses among
     whole_phrases: Amount = 0.0  # a ranker's leaning to long phrases that stand whole
 
 

@@ -21,6 +21,7 @@ class Span(_Record, frozen=True):
     source_start: int
     source_end: int
     id: Any = None  # of the source, in a summary of several
+    field: str | None = None  # of a record: the offsets are then into that field's value
 
 
 class Keyword(_Record, frozen=True):
@@ -45,6 +46,7 @@ class Result(msgspec.Struct, frozen=True):
     cut: bool = False
     fallback: bool = False
     error: str | None = None
+    generated: bool = False  # true of a comment, which could be taken for a reader's
 
     def __str__(self) -> str:
         if isinstance(self.output, list):
@@ -62,4 +64,6 @@ class Result(msgspec.Struct, frozen=True):
             return {"id": self.id, "error": self.error}
         fields: dict[str, Any] = msgspec.to_builtins(self, enc_hook=str)
         del fields["error"]
+        if not self.generated:
+            del fields["generated"]
         return fields

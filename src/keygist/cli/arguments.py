@@ -41,7 +41,7 @@ def add_guidance(parser: ArgumentParser, sentences: bool = True) -> None:
         "require": "must appear",
         "avoid": "must not appear",
     }.items():
-        _add_phrases(group, name, meaning)
+        add_phrases(group, name, meaning)
     limits = group.add_mutually_exclusive_group()
     for name in ("sentences", "words", "chars") if sentences else ("words", "chars"):
         limits.add_argument(
@@ -52,9 +52,10 @@ def add_guidance(parser: ArgumentParser, sentences: bool = True) -> None:
         )
 
 
-def add_generation(parser: ArgumentParser) -> None:
+def add_generation(parser: ArgumentParser, style: bool = True) -> None:
     group = parser.add_argument_group("models that write")
-    group.add_argument("--style", choices=STYLES)
+    if style:
+        group.add_argument("--style", choices=STYLES)
     group.add_argument("--beam", type=int, metavar="N", help="beam width (default: the model's)")
     group.add_argument("--raw", action="store_true", help="as the papers do, with no safeguards")
 
@@ -63,18 +64,30 @@ def add_compress(parser: ArgumentParser) -> None:
     parser.add_argument("--compress", action="store_true", help="shorten sentences by deletion")
 
 
+def add_required_fields(parser: ArgumentParser) -> None:
+    meaning = "this field's value must appear; repeatable"
+    parser.add_argument(
+        "--require-field", action="append", type=phrase, metavar="NAME", help=meaning
+    )
+
+
+def add_temperature(parser: ArgumentParser) -> None:
+    meaning = "of a comment's sampling; 0 gives the likeliest (default: the model's)"
+    parser.add_argument("--temperature", type=float, metavar="T", help=meaning)
+
+
 def add_keywords(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("keywords")
     group.add_argument("--top", type=int, metavar="N", help="how many (default: 10)")
     group.add_argument("--method", choices=["ranker", "textrank"])
     for name, meaning in {"term": "kept in one piece", "stop": "never part of a keyword"}.items():
-        _add_phrases(group, name, meaning)
+        add_phrases(group, name, meaning)
         group.add_argument(
             f"--{name}-file", action="append", metavar="FILE", help="the same, one a line"
         )
 
 
-def _add_phrases(group: Any, name: str, meaning: str) -> None:
+def add_phrases(group: Any, name: str, meaning: str) -> None:
     help = f"{meaning}; repeatable"
     group.add_argument(f"--{name}", action="append", type=phrase, metavar="PHRASE", help=help)
 

@@ -1,4 +1,4 @@
-"""`keygist headline`, `keygist summarize` and `keygist keywords`."""
+"""The jobs: a result for each document."""
 
 import sys
 from argparse import Namespace
@@ -7,11 +7,14 @@ from itertools import repeat, tee
 from typing import Any
 
 from keygist.cli import arguments as shared
+from keygist.config import STRUCTURED
 
 _JOBS = {
     "headline": "write one line for each document",
     "summarize": "pick or write a few sentences for each document",
     "keywords": "rank the key phrases of each document",
+    "describe": "write sentences for each record",
+    "comment": "write a reader's comment on each article",
 }
 
 
@@ -24,9 +27,9 @@ def register(commands: Any) -> None:
             metavar="FILE",
             help="documents, files of rows, or folders (default: standard input)",
         )
-        parser.add_argument(
-            "--model", metavar="NAME|DIR", help="default: bundled, by each text's language"
-        )
+        bundled = job not in STRUCTURED.values()
+        models = "default: bundled, by each text's language" if bundled else "from `keygist train`"
+        parser.add_argument("--model", metavar="NAME|DIR", help=models)
         parser.add_argument("--json", action="store_true", help="a JSON line for each document")
         parser.add_argument(
             "-o",
@@ -39,7 +42,14 @@ def register(commands: Any) -> None:
             shared.add_keywords(parser)
         else:
             parser.add_argument("--count", type=int, metavar="N", help="N different outputs")
-            shared.add_generation(parser)
+            shared.add_generation(parser, style=bundled)
+        if job == "describe":
+            shared.add_required_fields(parser)
+        if job == "comment":
+            shared.add_temperature(parser)
+            parser.add_argument(
+                "--seed", type=int, metavar="N", help="of the sampling (default: 0)"
+            )
         if job == "summarize":
             shared.add_compress(parser)
             parser.add_argument(
@@ -51,24 +61,31 @@ def register(commands: Any) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    from dataclasses import replace
+
     from keygist.cli.progress import progress_bar
     from keygist.io.files import STDIN
     from keygist.io.paths import list_files
     from keygist.io.reader import Reader
     from keygist.io.results import open_results
+    from keygist.jobs.batching import own_writer
     from keygist.jobs.options import make_options
 
     options = make_options(arguments.job, shared.job_options(arguments))
     files = [file for path in arguments.files or [STDIN] for file in list_files(path)]
     job = import_module(f"keygist.jobs.{arguments.job}").results
+    reader = Reader(**shared.input_options(arguments))
+    if arguments.job == "describe":
+        # Its references' column has to be named, or it would be taken for a field.
+        reader = reader.for_records(own_writer("describe", options).blueprint.vocabulary.fields)
+    else:
+        reader = replace(reader, summary_field=None)
     failed = False
     with (
         open_results(arguments.output, files, arguments.json) as write,
         progress_bar(files, printing=arguments.output in (None, STDIN)) as bar,
     ):
-        # The summary's column is named for `train` and `evaluate`; a job never reads it.
-        reading: dict[str, Any] = shared.input_options(arguments) | {"summary_field": None}
-        rows = Reader(**reading, opened=bar.opened).each(files)
+        rows = replace(reader, opened=bar.opened).each(files)
         columns: Any = repeat({})
         if not options.together:
             rows, again = tee(rows)

@@ -18,6 +18,8 @@ def register(commands: Any) -> None:
         shared.add_generation,
         shared.add_compress,
         shared.add_keywords,
+        shared.add_required_fields,
+        shared.add_temperature,
         shared.add_machine,
         shared.add_input,
     ):
@@ -43,7 +45,11 @@ def register(commands: Any) -> None:
         parser.add_argument("--json", action="store_true")
         parser.add_argument("--duc", action="store_true", help="recall of the first 75 bytes")
         parser.add_argument(
-            "--seed", type=int, default=0, metavar="N", help="of the confidence interval"
+            "--seed",
+            type=int,
+            default=0,
+            metavar="N",
+            help="of the confidence interval, and of sampling",
         )
 
 
@@ -64,20 +70,22 @@ def run_evaluate(arguments: Namespace) -> int:
     from keygist.jobs.evaluate import evaluate
 
     options = shared.job_options(arguments) | shared.input_options(arguments)
-    report = evaluate(file=arguments.files, duc=arguments.duc, seed=arguments.seed, **options)
+    report = evaluate(file=arguments.files, duc=arguments.duc, **options)
     columns = {"model (95% interval)": report, report["baseline"]["name"]: report["baseline"]}
     print(json.dumps(report) if arguments.json else _table(report, columns))
     return 0
 
 
+def _cell(report: dict[str, Any], name: str) -> str:
+    if name in report["intervals"]:
+        return "{:5.2f} ({:.2f}-{:.2f})".format(report[name], *report["intervals"][name])
+    return f"{report[name]:5.2f}" if name in report else ""
+
+
 def _table(report: dict[str, Any], columns: dict[str, dict[str, Any]]) -> str:
     rows = [["", *columns]]
-    for name in report["intervals"]:
-        cells = (
-            "{:5.2f} ({:.2f}-{:.2f})".format(c[name], *c["intervals"][name])
-            for c in columns.values()
-        )
-        rows.append([name, *cells])
+    for name in [*report["intervals"], *(n for n in ("distinct2", "commonest") if n in report)]:
+        rows.append([name, *(_cell(column, name) for column in columns.values())])
     lines = [
         (f"{row[0]:<11}" + "".join(f"{cell:<24}" for cell in row[1:])).rstrip() for row in rows
     ]

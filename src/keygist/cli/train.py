@@ -14,14 +14,14 @@ def register(commands: Any) -> None:
         "architecture",
         metavar="ARCH",
         help="guided, abs, seq2seq, copynet, pointer, cgu, cgu-pointer, kign, coselective, "
-        "extractive, global-local or ranker",
+        "table2text, graph2seq, extractive, global-local or ranker",
     )
     parser.add_argument(
         "--train",
         required=True,
         nargs="+",
         metavar="FILE",
-        help="rows with text and summary; or texts, then summaries",
+        help="rows with text and summary, or as the architecture needs; or texts, then summaries",
     )
     parser.add_argument(
         "--dev", required=True, nargs="+", metavar="FILE", help="rows that choose the best step"

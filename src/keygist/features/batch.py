@@ -10,7 +10,8 @@ Arrays = dict[str, NDArray[Any]]
 
 # A length in whole SIMD registers keeps sums in the same order however a row is padded, and
 # few distinct shapes let PyTorch reuse its LSTM kernels.
-SOURCE_MULTIPLE = 8
+SOURCE_MULTIPLE, VERTEX_MULTIPLE = 8, 16
+_TYPES = {"i": np.int64, "f": np.float32}
 
 
 def pad(rows: Sequence[Any], dtype: type = np.int64, multiple: int = 1) -> NDArray[Any]:
@@ -20,6 +21,24 @@ def pad(rows: Sequence[Any], dtype: type = np.int64, multiple: int = 1) -> NDArr
     for index, row in enumerate(rows):
         padded[index, : len(row)] = row
     return padded
+
+
+def pad_structures(structures: Sequence[Arrays]) -> Arrays:
+    """Of records or graphs; see features.record and features.article."""
+    return {
+        name: pad([each[name] for each in structures], _TYPES[first.dtype.kind], _multiple(name))
+        for name, first in structures[0].items()
+    }
+
+
+def padded_lengths(tokens: int, structure: Arrays) -> tuple[int, ...]:
+    """Equal for documents that are padded alike, alone or together."""
+    lengths = {"source": tokens} | {name: len(array) for name, array in structure.items()}
+    return tuple(-(-length // _multiple(name)) for name, length in lengths.items())
+
+
+def _multiple(name: str) -> int:
+    return VERTEX_MULTIPLE if name in ("kinds", "members", "edges") else SOURCE_MULTIPLE
 
 
 def source_arrays(

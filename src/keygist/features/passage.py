@@ -3,11 +3,12 @@
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from operator import attrgetter
 
+from keygist.features.batch import Arrays
 from keygist.features.tokenizer import Tokenizer
 from keygist.text.script import fold, is_letter
 from keygist.text.sentences import Span, split_sentences
@@ -27,14 +28,20 @@ class Passage:
     tokens: list[Token]
     focus: list[bool]  # for each token
     condensed: bool
+    structure: Arrays = field(default_factory=dict)  # of a record or a graph
+    labels: str = ""  # folded: the names of a record's fields
 
     @cached_property
     def words(self) -> list[Word]:
         return [token.word for token in self.tokens if token.start == token.word.start]
 
     @property
+    def first_word(self) -> Word | None:
+        return next((w for w in self.words if w.start < self.length and w.tag != MARK), None)
+
+    @property
     def has_words(self) -> bool:
-        return any(word.start < self.length and word.tag != MARK for word in self.words)
+        return self.first_word is not None
 
 
 def read_passage(
@@ -44,11 +51,27 @@ def read_passage(
     focus: Sequence[str] = (),
     require: Sequence[Sequence[str]] = (),
 ) -> Passage:
-    """The opening, and of a long text also the sentences that hold the keywords.
+    """The opening, and of a long text also the sentences that hold the keywords."""
+    length = len(text)
+    text, folded, patterns = seek_phrases(text, focus, require)
+    opening = list(islice(tokenizer.tokens(folded), window + 1))
+    tokens, condensed = opening, False
+    if len(opening) > window:
+        mentions = [match.span() for pattern in patterns if (match := pattern.search(folded))]
+        tokens = _fit(text, folded, tokenizer, opening, mentions)
+        read, present = (bisect_left(found, length, key=_START) for found in (tokens, opening))
+        condensed = read < present
+    return Passage(text, folded, length, tokens, mark_tokens(folded, tokens, patterns), condensed)
+
+
+def seek_phrases(
+    text: str, focus: Sequence[str], require: Sequence[Sequence[str]]
+) -> tuple[str, str, list[re.Pattern[str]]]:
+    """The text, its folded form, and patterns that find the user's phrases in that.
 
     A required phrase that the text lacks is added at its end, so that a model can copy it.
     """
-    length, folded = len(text), fold(text)
+    folded = fold(text)
     patterns = [pattern for phrase in focus for pattern in _focus_patterns(phrase, folded)]
     for group in require:
         members = [re.compile(phrase_pattern(fold_phrase(phrase))) for phrase in group]
@@ -57,15 +80,7 @@ def read_passage(
             addition = "\n\n" + " ".join(group[0].split())
             text, folded = text + addition, folded + fold(addition)
         patterns.append(member or members[0])
-
-    opening = list(islice(tokenizer.tokens(folded), window + 1))
-    tokens, condensed = opening, False
-    if len(opening) > window:
-        mentions = [match.span() for pattern in patterns if (match := pattern.search(folded))]
-        tokens = _fit(text, folded, tokenizer, opening, mentions)
-        read, present = (bisect_left(found, length, key=_START) for found in (tokens, opening))
-        condensed = read < present
-    return Passage(text, folded, length, tokens, _marks(folded, tokens, patterns), condensed)
+    return text, folded, patterns
 
 
 def _focus_patterns(phrase: str, folded: str) -> list[re.Pattern[str]]:
@@ -133,11 +148,12 @@ def _sentence_round(
     return tokens[first : first + spare + len(inside)]
 
 
-def _marks(folded: str, tokens: list[Token], patterns: list[re.Pattern[str]]) -> list[bool]:
+def mark_tokens(folded: str, tokens: list[Token], patterns: list[re.Pattern[str]]) -> list[bool]:
+    """Whether each token, of some in the text's order, is in a match."""
     marks = [False] * len(tokens)
     ends = [token.end for token in tokens]
     for pattern in patterns if tokens else ():
-        for match in pattern.finditer(folded, 0, ends[-1] + 1):
+        for match in pattern.finditer(folded, tokens[0].word.start, ends[-1] + 1):
             index = bisect_left(ends, match.start() + 1)
             while index < len(tokens) and tokens[index].start < match.end():
                 marks[index] = True

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import compress, pairwise
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from keygist.features.tables import word_hash
 from keygist.text.script import fold
 from keygist.text.sentences import split_sentences
-from keygist.text.textrank import is_vertex, textrank
+from keygist.text.textrank import best_words
 from keygist.text.tokens import Token
-from keygist.text.words import MARK, SPACED, stem
+from keygist.text.words import SPACED, stem
 
 # Saved models depend on the order and the sizes below.
 _TAGS = (
@@ -58,17 +58,9 @@ def describe_tokens(text: str, tokens: Sequence[Token]) -> NDArray[np.int32]:
 
 
 def ranked_tokens(tokens: Sequence[Token], count: int) -> NDArray[np.bool_]:
-    """[n]: whether each token is in one of TextRank's `count` best words. Ties go to the first."""
-    starts = np.array([token.start == token.word.start for token in tokens])
-    words = [token.word for token in compress(tokens, starts)]
-    numbers: dict[str, int] = {}
-    ids = np.array([numbers.setdefault(word.text, len(numbers)) for word in words])
-    vertices = np.array([is_vertex(word.text, word.tag) for word in words])
-    scores = textrank(ids, vertices, np.array([word.tag == MARK for word in words]))
-    candidates = np.unique(ids[vertices])
-    best = np.zeros(len(numbers), bool)
-    best[candidates[np.argsort(-scores[candidates].round(6), kind="stable")[:count]]] = True
-    return best[ids][starts.cumsum() - 1]
+    """[n]: whether each token is in one of TextRank's `count` best words."""
+    best = best_words([token.word for token in tokens if token.start == token.word.start], count)
+    return np.array([token.word.text in best for token in tokens], bool)
 
 
 def sentence_starts(text: str, tokens: Sequence[Token]) -> list[int]:

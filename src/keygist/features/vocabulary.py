@@ -12,6 +12,7 @@ from keygist.text.words import stem
 
 PAD, UNKNOWN, START, END = range(4)
 SPECIALS = ("<pad>", "<unk>", "<s>", "</s>")
+OTHER_FIELD = ""  # stands for all the rare ones
 
 
 class Vocabulary(msgspec.Struct, forbid_unknown_fields=True, dict=True):
@@ -21,6 +22,7 @@ class Vocabulary(msgspec.Struct, forbid_unknown_fields=True, dict=True):
     writable: int
     capitals: dict[str, str] = {}  # the usual spelling of words that are seldom in lower case
     unsure: list[str] = []  # words never seen in a cased text, which may be names
+    fields: dict[str, int] = {}  # of records, with how much of each a text usually tells
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -32,6 +34,13 @@ class Vocabulary(msgspec.Struct, forbid_unknown_fields=True, dict=True):
     @cached_property
     def _unsure(self) -> frozenset[str]:
         return frozenset(self.unsure)
+
+    @cached_property
+    def _field_ids(self) -> dict[str, int]:
+        return {key: index for index, key in enumerate(self.fields, UNKNOWN + 1)}
+
+    def field_id(self, key: str) -> int:
+        return self._field_ids.get(key, UNKNOWN)
 
     def look_up(self, words: Iterable[str]) -> NDArray[np.int64]:
         return np.fromiter(map(self.ids.get, words, repeat(UNKNOWN)), np.int64)

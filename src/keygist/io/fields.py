@@ -44,6 +44,22 @@ def source_document(fields: Mapping[str, Any]) -> Document:
     return document
 
 
+def source_article(fields: Mapping[str, Any]) -> Document:
+    """The title and the text, as two sections."""
+    text, title, _ = source_document(fields)
+    return joined([("title", title), ("text", text)])
+
+
+def reader_comments(fields: Mapping[str, Any]) -> list[str]:
+    """`comments`, or else the one `comment`. Blank ones are passed over."""
+    name = "comment" if fields.get("comments") is None and fields.get("comment") else "comments"
+    given = fields.get(name)
+    listed = given if isinstance(given, list | tuple) else [text_field(fields, name)]
+    if not (comments := [item for item in listed if text_field({name: item}, name).strip()]):
+        raise KeygistError(f"`{name}` is empty")
+    return comments
+
+
 def list_field(fields: Mapping[str, Any], name: str) -> list[Any]:
     value = fields.get(name)
     if not isinstance(value, list | tuple):

@@ -56,7 +56,8 @@ def list_files(path: PathLike) -> list[str]:
 
 def source_paths(source: Source) -> list[str]:
     paths = [source] if isinstance(source, str | os.PathLike) else list(source)
-    if len(paths) not in (1, 2) or (len(paths) == 2 and any(map(holds_rows, paths))):
+    with_references = (holds_rows(path) and format_of(path) != "box" for path in paths)
+    if len(paths) not in (1, 2) or (len(paths) == 2 and any(with_references)):
         raise KeygistError("give one file of rows, or one of texts and one of their references")
     return [os.fspath(path) for path in paths]
 

@@ -12,7 +12,7 @@ from keygist.config import FORMATS
 from keygist.errors import KeygistError
 from keygist.io import files
 from keygist.io.fields import located, source_document
-from keygist.io.formats import docx, html, json_rows, lcsts, pdf, story, tables
+from keygist.io.formats import box, docx, html, json_rows, lcsts, pdf, story, tables
 from keygist.io.paths import (
     DOCUMENTS,
     PathLike,
@@ -22,7 +22,9 @@ from keygist.io.paths import (
     list_files,
     source_paths,
 )
-from keygist.io.rows import Row, field_name, make_row
+from keygist.io.records import with_table
+from keygist.io.rows import Row, Wanted, field_name, make_row
+from keygist.text.field_names import field_path
 
 _OPENINGS = {
     "lcsts": lcsts.OPENING,
@@ -32,6 +34,7 @@ _OPENINGS = {
 }
 _ARRAY = re.compile(r'\s*\[\s*\{\s*"')
 _OPENING_CHARS = 1000
+_REFERENCES = ("summary", "keywords", "comments")
 
 
 @dataclass(frozen=True)
@@ -41,12 +44,18 @@ class Reader:
     text_field: str | None = None
     summary_field: str | None = None
     needs: tuple[str, ...] = ("text", "sections")  # a table's header names one of these
+    records: bool = False  # see Wanted
     expects_rows: bool = False  # so JSON is known by how it begins, as on standard input
     opened: Callable[[IO[bytes]], None] | None = None  # see files.open_bytes
 
     def __post_init__(self) -> None:
         if self.format not in (None, *FORMATS):
             raise KeygistError(f"`format` is one of {', '.join(FORMATS)}, not {self.format!r}")
+
+    def for_records(self, fields: Iterable[str] = ()) -> "Reader":
+        """A header is known by a model's `fields`; or, with none given, by its references."""
+        needs = ("table", *filter(None, fields)) if fields else ("summary", "summaries")
+        return replace(self, needs=needs, records=True, expects_rows=True)
 
     def each(self, paths: Iterable[str]) -> Iterator[Row]:
         """A file that cannot be read ends in a failed row, and the next file is still read."""
@@ -73,7 +82,10 @@ class Reader:
             return
         by_name = all(map(os.path.isdir, paths))
         reader = self if by_name else replace(self, format="lines")
-        for text, reference in zip_longest(*map(reader.rows, paths)):
+        boxed = (self.format or format_of(paths[0])) == "box"
+        for text, reference in zip_longest(
+            (self if boxed else reader).rows(paths[0]), reader.rows(paths[1])
+        ):
             if text is None or reference is None:
                 shorter, longer = paths if text is None else paths[::-1]
                 raise KeygistError(
@@ -82,13 +94,16 @@ class Reader:
             if by_name and bare_name(text.id) != bare_name(reference.id):
                 raise KeygistError(f"{text.place} and {reference.place} do not have the same name")
             summary = located(reference, source_document).text
-            yield text._replace(fields=text.fields | {"summary": summary, "keywords": summary})
+            summary = box.unescaped(summary) if boxed else summary
+            yield text._replace(fields=text.fields | dict.fromkeys(_REFERENCES, summary))
 
     def _file_rows(self, path: str) -> Iterator[Row]:
         name, kind = files.file_name(path), self.format or format_of(path)
-        wanted = set(self.needs)
+        names = set(self.needs)
         for field, column in (("text", self.text_field), ("summary", self.summary_field)):
-            wanted = {field_name(column)} if column and field in wanted else wanted
+            if column and field in names:
+                names = {field_path(column)[-1] if self.records else field_name(column)}
+        wanted = Wanted(frozenset(names), self.records)
         with files.open_bytes(path, self.opened) as raw:
             head = raw.peek(5)
             if not head and path != files.STDIN:
@@ -108,7 +123,7 @@ class Reader:
                     yield from map(self._renamed, read(file, name, wanted))
 
     def _text_rows(
-        self, stream: IO[str], path: str, kind: str | None, wanted: set[str]
+        self, stream: IO[str], path: str, kind: str | None, wanted: Wanted
     ) -> Iterator[Row]:
         name, opening = files.file_name(path), stream.read(_OPENING_CHARS)
         kinds = list(_OPENINGS)[: None if path == files.STDIN or self.expects_rows else 2]
@@ -131,8 +146,10 @@ class Reader:
                     yield make_row(line.rstrip("\r\n"), number, f"{name}, line {number}")
             elif kind == "csv":
                 yield from map(self._renamed, tables.csv_rows(lines, name, wanted))
+            elif kind == "jsonl":
+                yield from map(self._renamed, json_rows.jsonl_rows(lines, name, wanted))
             else:
-                read = lcsts.lcsts_rows if kind == "lcsts" else json_rows.jsonl_rows
+                read = lcsts.lcsts_rows if kind == "lcsts" else box.box_rows
                 yield from map(self._renamed, read(lines, name))
 
     def _renamed(self, row: Row) -> Row:
@@ -151,7 +168,7 @@ class Reader:
             if field == "text":
                 fields |= {"text": one, "sections": many}
             else:
-                fields |= {"summary": one, "summaries": many, "keywords": value}
+                fields |= dict.fromkeys(_REFERENCES, value) | {"summary": one, "summaries": many}
         return row._replace(fields=fields)
 
 
@@ -162,10 +179,18 @@ def read(
     format: str | None = None,
     text_field: str | None = None,
     summary_field: str | None = None,
+    fields: Iterable[str] | None = None,
 ) -> Iterator[dict[str, Any]]:
-    """The rows of a file or a folder, one at a time, as the jobs take them."""
-    for row in Reader(encoding, format, text_field, summary_field).rows(path):
-        yield {**located(row, dict), "id": row.id}
+    """The rows of a file or a folder, one at a time, as the jobs take them.
+
+    For records, `fields` names one or more of their columns, and each row gets a `table`.
+    """
+    reader = Reader(encoding, format, text_field, summary_field)
+    if fields:
+        names = [fields] if isinstance(fields, str) else fields
+        reader = reader.for_records([field_path(name)[-1] for name in names])
+    for row in reader.rows(path):
+        yield {**located(with_table(row) if fields else row, dict), "id": row.id}
 
 
 def _document_row(path: str, fields: dict[str, Any]) -> Row:

@@ -73,9 +73,10 @@ def _add(table: Table, result: Result, columns: Mapping[str, Any]) -> None:
 def _beside(result: Result, columns: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """The input's columns, renamed where a result has a field of the name; and those fields."""
     fields = result.to_dict()
+    taken = {*Result.__struct_fields__} - {"id", "generated"} | fields.keys() - {"id"}
     kept: dict[str, Any] = {}
     for key, value in columns.items():
-        while field_name(key) in (*Result.__struct_fields__[1:], *kept.keys() & {key}):
+        while field_name(key) in (*taken, *kept.keys() & {key}):
             key = f"input_{key}"
         kept[key] = value
     return kept, fields

@@ -1,7 +1,9 @@
 """A row: one document with its fields, wherever it came from."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
+
+from keygist.text.field_names import field_path
 
 
 class Row(NamedTuple):
@@ -10,6 +12,21 @@ class Row(NamedTuple):
     fields: dict[str, Any]
     error: str | None = None  # why this row could not be read; the rows after it still can
     columns: Mapping[str, Any] = {}  # as the input had them, to be written beside the result
+
+
+class Wanted(NamedTuple):
+    """The fields that a header or an object must name one of, to be taken for rows."""
+
+    names: frozenset[str]
+    records: bool = False  # then they are a record's, in any spelling, and numbers stay as written
+
+    def among(self, cells: Iterable[object]) -> bool:
+        keys = (
+            (field_path(str(cell))[-1] for cell in cells)
+            if self.records
+            else map(field_name, cells)
+        )
+        return not self.names.isdisjoint(keys)
 
 
 def make_row(document: object, number: int, place: str) -> Row:

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
+from keygist.config import STRUCTURED
 from keygist.errors import KeygistError
 from keygist.io.fields import located, source_document
 from keygist.io.rows import Row, make_row
@@ -12,10 +13,15 @@ from keygist.result import Result
 from keygist.runtime.loading import bundled, load_for
 from keygist.runtime.model import Model
 from keygist.search.guidance import Guidance, Request
+from keygist.text import document
 from keygist.text.script import detect_language
+
+if TYPE_CHECKING:
+    from keygist.runtime.writing_model import WritingModel
 
 Document = str | Mapping[str, Any]
 Job = Callable[[Iterable[Row], Options], Iterator[Result]]
+Read = Callable[[Mapping[str, Any], Guidance], tuple[document.Document, Guidance]]
 
 # Rows and characters. A generator needs enough rows to fill batches of equal length; a scorer
 # only enough to keep the CPU's cache warm.
@@ -40,11 +46,26 @@ def call(
     return results[0]
 
 
-def _request(row: Row, guidance: Guidance) -> Request | Result:
+def _read_text(fields: Mapping[str, Any], guidance: Guidance) -> tuple[document.Document, Guidance]:
+    return source_document(fields), guidance.plus(fields)
+
+
+def _request(row: Row, guidance: Guidance, read: Read) -> Request | Result:
     try:
-        return Request(row.id, located(row, source_document), located(row, guidance.plus))
+        return Request(row.id, *located(row, lambda fields: read(fields, guidance)))
     except KeygistError as error:
         return Result(row.id, error=str(error))
+
+
+def own_writer(job: str, options: Options) -> "WritingModel":
+    """The user's model, for a job that has no bundled one."""
+    if options.model is None:
+        [architecture] = (name for name, its_job in STRUCTURED.items() if its_job == job)
+        raise KeygistError(
+            f"`{job}` has no bundled model. Train one, and name it with --model: keygist train "
+            f"{architecture} --train train.jsonl --dev dev.jsonl --out runs/{job}"
+        )
+    return cast("WritingModel", load_for(job, options.model))
 
 
 def model_picker(job: str, options: Options) -> Callable[[Request], Model]:
@@ -59,10 +80,11 @@ def in_chunks(
     pick: Callable[[Request], Any],
     work: Callable[[Any, list[Request]], Iterable[Result]],
     most: tuple[int, int],
+    read: Read = _read_text,
 ) -> Iterator[Result]:
     """Results in input order. `work` is given a model and requests that `pick` sent to it."""
     guidance = options.guidance()
-    for chunk in _chunks((_request(row, guidance) for row in rows), *most):
+    for chunk in _chunks((_request(row, guidance, read) for row in rows), *most):
         groups: dict[Any, dict[int, Request]] = defaultdict(dict)
         for index, item in enumerate(chunk):
             if isinstance(item, Request):

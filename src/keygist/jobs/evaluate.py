@@ -1,21 +1,37 @@
 """A model's scores on a file, beside a simple baseline's."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate, chain, takewhile, tee
 from typing import Any
 
+import numpy as np
+
 from keygist.errors import KeygistError
-from keygist.io.fields import gold_keywords, located, references, source_document
+from keygist.io.fields import (
+    gold_keywords,
+    located,
+    reader_comments,
+    references,
+    source_article,
+    source_document,
+)
 from keygist.io.paths import Source, source_paths
 from keygist.io.reader import Reader
-from keygist.io.rows import Row
-from keygist.jobs import headline, keywords, summarize
-from keygist.jobs.batching import Job
+from keygist.io.records import source_record, with_table
+from keygist.io.rows import Row, make_row
+from keygist.jobs import comment, describe, headline, keywords, summarize
+from keygist.jobs.batching import Job, own_writer
+from keygist.jobs.graph import graph_of_row
 from keygist.jobs.options import Options, make_options
+from keygist.metrics.bleu import score_bleu
+from keygist.metrics.comments import score_comments
 from keygist.metrics.keywords import score_keywords
 from keygist.metrics.report import score
+from keygist.result import Result
+from keygist.runtime.likelihood import log_likelihoods
 from keygist.runtime.loading import ModelLike, load
+from keygist.search.guidance import Guidance, Request
 from keygist.search.limits import Limit
 from keygist.text.script import detect_language, fold
 from keygist.text.sentences import split_sentences
@@ -36,29 +52,81 @@ def evaluate(
     summary_field: str | None = None,
     **options: Any,
 ) -> dict[str, Any]:
-    """The fields of `score`, or a ranker's F1, and the same for `baseline`.
+    """The scores of the model's job, and the same for `baseline`.
 
     `options` are those of the model's job. `file` may be a pair: texts, and their references.
     """
     loaded = load(model)
     job = loaded.jobs[0]
-    chosen = make_options(job, {"model": loaded, **options})
+    chosen = make_options(
+        job, {"model": loaded, **options, **({"seed": seed} if job == "comment" else {})}
+    )
     if chosen.together:
         raise KeygistError("`together` cannot be evaluated: each row has its own reference")
-    rows = Reader(encoding, format, text_field, summary_field).labelled(file)
+    reader = Reader(encoding, format, text_field, summary_field)
+    rows = (reader.for_records() if job == "describe" else reader).labelled(file)
     if (first := next(rows, None)) is None:
         raise KeygistError(f"{source_paths(file)[0]} has no rows")
     rows = chain([first], rows)
+    if job in ("headline", "summarize"):
+        return _summaries(rows, chosen, job, duc, seed)
+    scorers = {"keywords": _keywords, "describe": _descriptions, "comment": _comments}
+    return scorers[job](rows, chosen, seed)
 
-    if job == "keywords":
-        plain = replace(chosen, model=None, method="textrank", focus=None)
-        gold, *outputs = _run(rows, gold_keywords, keywords.results, chosen, plain)
-        ours, theirs = (
-            score_keywords([list(map(str, r.output)) for r in each], gold, chosen.top, seed)
-            for each in outputs
-        )
-        return {**ours, "baseline": {"name": "TextRank", **theirs}}
 
+def _keywords(rows: Iterator[Row], chosen: Options, seed: int) -> dict[str, Any]:
+    plain = replace(chosen, model=None, method="textrank", focus=None)
+    gold, *outputs = _run(rows, gold_keywords, keywords.results, chosen, plain)
+    ours, theirs = (
+        score_keywords([list(map(str, r.output)) for r in each], gold, chosen.top, seed)
+        for each in outputs
+    )
+    return {**ours, "baseline": {"name": "TextRank", **theirs}}
+
+
+def _descriptions(rows: Iterator[Row], chosen: Options, seed: int) -> dict[str, Any]:
+    def read(fields: Mapping[str, Any]) -> tuple[list[str], str]:
+        return references(fields), " ".join(source_record(fields).text.split())
+
+    def scores(texts: Iterable[object]) -> dict[str, Any]:
+        outputs = list(map(str, texts))
+        rouge, bleu = score(outputs, groups, seed=seed), score_bleu(outputs, groups, seed)
+        intervals = bleu["intervals"] | rouge["intervals"]
+        signature = f"BLEU {bleu['signature']}; ROUGE {rouge['signature']}"
+        return bleu | rouge | {"intervals": intervals, "signature": signature}
+
+    known, results = _run(map(with_table, rows), read, describe.results, chosen)
+    groups, values = zip(*known, strict=True)
+    return {
+        **scores(results),
+        "fallback": _fallback_share(results),
+        "baseline": {"name": "the values alone", **scores(values)},
+    }
+
+
+def _comments(rows: Iterator[Row], chosen: Options, seed: int) -> dict[str, Any]:
+    model = own_writer("comment", chosen)
+
+    def read(fields: Mapping[str, Any]) -> tuple[list[str], str, Any]:
+        comments = reader_comments(fields)
+        vertices = graph_of_row(make_row(fields, 1, ""), Options())["vertices"]
+        brief = model.brief(Request(None, source_article(fields), Guidance()), raw=True)
+        if not brief.writer.passage.has_words:
+            raise KeygistError("the part that the model reads has no words")
+        own = [vertex["text"] for vertex in vertices if vertex["kind"] == "keyword"]
+        return own, comments[0], log_likelihoods(model, brief, comments).sum(0)
+
+    known, results = _run(rows, read, comment.results, chosen)
+    words, readers, likelihoods = zip(*known, strict=True)
+    return {
+        **score_comments(list(map(str, results)), words, np.array(likelihoods), seed),
+        "baseline": {"name": "first reader's", **score_comments(readers, words, None, seed)},
+    }
+
+
+def _summaries(
+    rows: Iterator[Row], chosen: Options, job: str, duc: bool, seed: int
+) -> dict[str, Any]:
     limit = chosen.guidance().limit or Limit("sentences", 3)
 
     def read(fields: Mapping[str, Any]) -> tuple[list[str], str]:
@@ -74,9 +142,13 @@ def evaluate(
     ]
     return {
         **score(results, groups, duc=duc, seed=seed),
-        "fallback": round(sum(result.fallback for result in results) / len(results), 4),
+        "fallback": _fallback_share(results),
         "baseline": max(baselines, key=lambda baseline: baseline["rouge1"]),
     }
+
+
+def _fallback_share(results: Sequence[Result]) -> float:
+    return round(sum(result.fallback for result in results) / len(results), 4)
 
 
 def lead(text: str, limit: Limit) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 from keygist.errors import KeygistError
@@ -20,12 +20,16 @@ _MOST = {
     "top": 10**4,
 }
 _SHARED = ("model", "focus", "require", "avoid", "words", "chars", "threads", "device")
-_WRITING = (*_SHARED, "sentences", "style", "beam", "count", "raw")
+_SEARCHING = (*_SHARED, "sentences", "beam", "count", "raw")
+_WRITING = (*_SEARCHING, "style")
 TAKEN = {
     "headline": _WRITING,
     "explain": tuple(name for name in _WRITING if name != "count"),
     "summarize": (*_WRITING, "compress", "together"),
     "keywords": (*_SHARED, "top", "method", "terms", "stop"),
+    "describe": (*_SEARCHING, "require_field"),
+    "comment": (*_SEARCHING, "seed", "temperature"),
+    "graph": ("model", "focus", "edges"),
 }
 
 
@@ -50,6 +54,10 @@ class Options:
     method: str = "ranker"
     terms: str | Sequence[str] | None = None
     stop: str | Sequence[str] | None = None
+    require_field: str | Sequence[str] | None = None
+    seed: int = 0
+    temperature: float | None = None
+    edges: str | None = None
 
     def __post_init__(self) -> None:
         for name, most in _MOST.items():
@@ -58,6 +66,13 @@ class Options:
                 raise KeygistError(
                     f"`{name}` must be a whole number from 1 to {most:,}, not {value!r}"
                 )
+        if not (isinstance(self.seed, Integral) and self.seed >= 0):
+            raise KeygistError(f"`seed` must be a whole number, 0 or more, not {self.seed!r}")
+        heat = self.temperature
+        if heat is not None and not (isinstance(heat, Real) and 0 <= heat <= 2):
+            raise KeygistError(f"`temperature` must be a number from 0 to 2, not {heat!r}")
+        if self.edges not in (None, "sentences", "tfidf"):
+            raise KeygistError(f"`edges` is sentences or tfidf, not {self.edges!r}")
         if self.method not in ("ranker", "textrank"):
             raise KeygistError(f"`method` is ranker or textrank, not {self.method!r}")
         if self.method == "textrank" and (self.model or self.focus):

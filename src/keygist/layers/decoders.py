@@ -11,9 +11,10 @@ Tensors = dict[str, Tensor]
 class LSTMDecoder(nn.Module):
     """Reads inputs that are all known beforehand, so a whole target takes one fused call."""
 
-    def __init__(self, inputs: int, width: int, layers: int = 1) -> None:
+    def __init__(self, inputs: int, width: int, layers: int = 1, bridged: bool = True) -> None:
         super().__init__()
-        self.bridge = nn.Linear(width, 2 * width * layers)
+        if bridged:
+            self.bridge = nn.Linear(width, 2 * width * layers)
         self.lstm = nn.LSTM(inputs, width, layers)
 
     def start(self, summary: Tensor) -> Tensors:

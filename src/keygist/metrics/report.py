@@ -1,6 +1,6 @@
 """Corpus scores: means, a confidence interval and a signature."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from keygist.metrics.rouge import METRICS, count_matches
 from keygist.metrics.tokens import Tokenizer
 
 References = str | Sequence[str]
+Statistic = Callable[[NDArray[np.float64]], Any]
 
 MAX_CHARS = 200_000  # of one text: the longest common subsequence is quadratic
 _DUC_BYTES = 75
@@ -39,26 +40,34 @@ def score(
         100
         * pair_scores(list(map(str, predictions)), groups, stem=stem, duc=duc)[..., 1 if duc else 2]
     )
-    sizes = sorted({len(group) for group in groups})
     settings = {
         "measure": f"recall@{_DUC_BYTES}bytes" if duc else "f1",
         "tokens": "han-char+word",
         "stem": "porter" if stem else "none",
         "sentences": "newline",
-        "refs": f"{sizes[0]}-{sizes[-1]}" if sizes[1:] else sizes[0],
+        "refs": reference_counts(groups),
         "multi": "pooled" if duc else "best",
     }
     return summarise(METRICS, values, settings, seed)
 
 
+def reference_counts(groups: Iterable[Sequence[str]]) -> str:
+    sizes = sorted(set(map(len, groups)))
+    return f"{sizes[0]}-{sizes[-1]}" if sizes[1:] else str(sizes[0])
+
+
 def summarise(
-    names: Sequence[str], values: NDArray[np.float64], settings: dict[str, Any], seed: int
+    names: Sequence[str],
+    values: NDArray[np.float64],
+    settings: dict[str, Any],
+    seed: int,
+    statistic: Statistic = np.asarray,
 ) -> dict[str, Any]:
-    """The report on `values`, [documents, names]."""
-    low, high = _interval(values, seed).round(4).tolist()
+    """The report on `values`, [documents, columns]. `statistic` makes scores of their means."""
+    low, high = _interval(values, seed, statistic).round(4).tolist()
     settings = settings | {"ci": f"95%/{_RESAMPLES}/seed{seed}", "keygist": __version__}
     return {
-        **dict(zip(names, values.mean(0).round(4).tolist(), strict=True)),
+        **dict(zip(names, np.array(statistic(values.mean(0))).round(4).tolist(), strict=True)),
         "intervals": {name: [a, b] for name, a, b in zip(names, low, high, strict=True)},
         "count": len(values),
         "signature": "|".join(f"{name}:{value}" for name, value in settings.items()),
@@ -108,12 +117,13 @@ def _check(predictions: Sequence[str], references: Sequence[Sequence[str]]) -> N
             raise KeygistError(f"pair {number} has a text of over {MAX_CHARS:,} characters")
 
 
-def _interval(values: NDArray[np.float64], seed: int) -> NDArray[np.float64]:
-    """The percentile bootstrap of each column's mean: [2, columns]."""
+def _interval(values: NDArray[np.float64], seed: int, statistic: Statistic) -> NDArray[np.float64]:
+    """The percentile bootstrap: [2, scores]."""
     if seed < 0:
         raise KeygistError("the seed must not be negative")
     random, count = np.random.default_rng(seed), len(values)
     draws = (
         np.bincount(random.integers(count, size=count), minlength=count) for _ in range(_RESAMPLES)
     )
-    return np.percentile([weights @ values / count for weights in draws], [2.5, 97.5], axis=0)
+    scores = [statistic(weights @ values / count) for weights in draws]
+    return np.percentile(scores, [2.5, 97.5], axis=0)

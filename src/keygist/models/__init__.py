@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from keygist.config import NetworkSettings
+from keygist.config import SEQUENCE_BASELINES, NetworkSettings
 from keygist.features.vocabulary import Vocabulary
 from keygist.models.abs import ABS
 from keygist.models.base import Network
@@ -11,15 +11,21 @@ from keygist.models.copynet import CopyNet
 from keygist.models.coselective import Coselective
 from keygist.models.extractive import Extractive
 from keygist.models.global_local import GlobalLocal
+from keygist.models.graph2seq import Graph2Seq
 from keygist.models.guided import Guided
 from keygist.models.kign import KIGN, KeywordPointer
 from keygist.models.pointer import Pointer
 from keygist.models.ranker import Ranker
 from keygist.models.seq2seq import Seq2Seq
+from keygist.models.table2text import Table2Text
 
 
 def _pointer(settings: NetworkSettings, vocabulary: Vocabulary) -> Network:
     return (KeywordPointer if settings.guide else Pointer)(settings, vocabulary)
+
+
+def _commenter(settings: NetworkSettings, vocabulary: Vocabulary) -> Network:
+    return (Seq2Seq if settings.baseline in SEQUENCE_BASELINES else Graph2Seq)(settings, vocabulary)
 
 
 ARCHITECTURES: dict[str, Callable[[NetworkSettings, Vocabulary], Network]] = {
@@ -32,6 +38,8 @@ ARCHITECTURES: dict[str, Callable[[NetworkSettings, Vocabulary], Network]] = {
     "kign": KIGN,
     "coselective": Coselective,
     "guided": Guided,
+    "table2text": Table2Text,
+    "graph2seq": _commenter,
     "global-local": GlobalLocal,
     "extractive": Extractive,
     "ranker": Ranker,

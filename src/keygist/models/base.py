@@ -91,12 +91,17 @@ class Generator(Network):
         return int((batch["target"] != PAD).sum())
 
     def forward(self, batch: Tensors) -> Tensors:
-        target = batch["target"]  # [B, T], ending in END
-        previous = torch.cat([torch.full_like(target[:, :1], START), target[:, :-1]], 1)
+        """`target` ends in END. It is [B, T], or [B, K, T] where K targets share a source."""
+        target = batch["target"].view(len(batch["target"]), -1, batch["target"].shape[-1])
+        previous = torch.cat([torch.full_like(target[..., :1], START), target[..., :-1]], -1)
         memory, state = self.encode(batch)
-        prediction, _ = self.decode(memory, state, previous[:, None], batch["budget"][:, None])
+        state = {
+            name: first.expand(-1, target.shape[1], *first.shape[2:])
+            for name, first in state.items()
+        }
+        prediction, _ = self.decode(memory, state, previous, batch["budget"].view_as(target))
         log_probs = target_log_probs(
-            prediction, self.output_table(), self.output_bias, batch["source"], target
+            prediction, self.output_table(), self.output_bias, batch["source"], target.flatten(1)
         )
         return {"nll": -token_sum(log_probs, batch), **self.penalty(batch, memory, prediction)}
 

@@ -1,6 +1,6 @@
 """What every loaded model is."""
 
-from keygist.config import SCORERS
+from keygist.config import job_of
 from keygist.runtime.folder import Blueprint
 
 
@@ -9,7 +9,5 @@ class Model:
 
     def __init__(self, blueprint: Blueprint) -> None:
         self.blueprint = blueprint
-        architecture = blueprint.config.architecture
-        self.jobs = (
-            (SCORERS[architecture],) if architecture in SCORERS else ("headline", "summarize")
-        )
+        job = job_of(blueprint.config.architecture)
+        self.jobs = (job, "summarize") if job == "headline" else (job,)

@@ -81,7 +81,7 @@ class OnnxDecoding:
         return {name: weights for name, weights in found.items() if weights is not None}
 
     def reorder(self, documents: Ints, parents: Ints) -> None:
-        if len(documents) < len(self._memory["memory.source"]):
+        if len(documents) != len(self._memory["memory.source"]):
             self._memory = {name: array[documents] for name, array in self._memory.items()}
         rows = documents[:, None]
         self._state = {name: array[rows, parents] for name, array in self._state.items()}

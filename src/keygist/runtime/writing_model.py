@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import msgspec
 
 from keygist.config import STYLES, SearchSettings
-from keygist.features.batch import SOURCE_MULTIPLE, Arrays, source_arrays
+from keygist.features.batch import Arrays, pad_structures, padded_lengths, source_arrays
 from keygist.features.source import describe_tokens, ranked_tokens
 from keygist.result import Result
 from keygist.runtime.folder import Blueprint
@@ -19,9 +19,10 @@ from keygist.search.brief import Brief
 from keygist.search.briefing import make_brief
 from keygist.search.draft import Draft
 from keygist.search.guidance import Guidance, Request
-from keygist.search.protocol import Engine
+from keygist.search.protocol import Decoding, Engine
 from keygist.search.rescue import Outcome, shortened, source_wording, without_unknown
-from keygist.text.markup import hide_markup
+from keygist.search.sampling import sample, width_for
+from keygist.text.document import Document
 
 _BATCH_HYPOTHESES = 160
 _RETRY_FACTOR = 3  # how much wider the second search is, for a document that the first failed
@@ -39,22 +40,30 @@ class WritingModel(Model):
         count: int = 1,
         raw: bool = False,
         threads: int | None = None,
+        temperature: float | None = None,
+        seed: int = 0,
     ) -> list[Result]:
-        settings = self._settings(beam, count)
+        settings = self._settings(beam, count, temperature)
         briefs = [self.brief(request, raw) for request in requests]
         results: dict[int, Result] = {}
-        # A batch holds one padded length, so that no row's arithmetic depends on another row.
-        by_length: dict[int, list[int]] = defaultdict(list)
+        # A batch holds one padded shape, so that no row's arithmetic depends on another row.
+        by_shape: dict[tuple[int, ...], list[int]] = defaultdict(list)
         for index, brief in enumerate(briefs):
             if (passage := brief.writer.passage).has_words:
-                by_length[-(-len(passage.tokens) // SOURCE_MULTIPLE)].append(index)
+                width = width_for(brief, settings.beam) if settings.temperature else settings.beam
+                shape = padded_lengths(len(passage.tokens), passage.structure)
+                by_shape[width, *shape].append(index)
             else:
                 results[index] = _result(requests[index], brief, [Outcome(Draft())])
-        size = max(1, _BATCH_HYPOTHESES // settings.beam)
-        batches = [g[i : i + size] for g in by_length.values() for i in range(0, len(g), size)]
+        size = max(1, _BATCH_HYPOTHESES // settings.beam // (count if settings.temperature else 1))
+        batches = [g[i : i + size] for g in by_shape.values() for i in range(0, len(g), size)]
 
         def run(batch: list[int]) -> None:
-            found = self._search([briefs[index] for index in batch], settings, count)
+            own = [briefs[index] for index in batch]
+            if settings.temperature:
+                found = self._sample(own, settings, count, seed)
+            else:
+                found = self._search(own, settings, count)
             for index, outcomes in zip(batch, found, strict=True):
                 results[index] = _result(requests[index], briefs[index], outcomes)
 
@@ -68,12 +77,10 @@ class WritingModel(Model):
         return [results[index] for index in range(len(requests))]
 
     def brief(self, request: Request, raw: bool) -> Brief:
-        return make_brief(
-            hide_markup(request.document.text), request.guidance, *self.blueprint, raw
-        )
+        return make_brief(request.document, request.guidance, *self.blueprint, raw)
 
     def raw_brief(self, text: str) -> Brief:
-        return make_brief(text, Guidance(), *self.blueprint, raw=True)
+        return make_brief(Document(text), Guidance(), *self.blueprint, raw=True)
 
     def best_draft(self, brief: Brief, beam: int | None) -> Draft:
         return self._search([brief], self._settings(beam, 1), 1)[0][0].draft
@@ -87,8 +94,9 @@ class WritingModel(Model):
     def arrays(self, briefs: Sequence[Brief]) -> Arrays:
         """What the engine starts from."""
         config, passages = self.blueprint.config, [brief.writer.passage for brief in briefs]
-        described, keywords = "traits" in self.engine.inputs, config.text.textrank_words
-        return source_arrays(
+        described = "traits" in self.engine.inputs
+        keywords = config.text.textrank_words if "ranked" in self.engine.inputs else 0
+        return pad_structures([passage.structure for passage in passages]) | source_arrays(
             [brief.writer.source_ids for brief in briefs],
             [describe_tokens(passage.text, passage.tokens) for passage in passages if described],
             [passage.focus for passage in passages],
@@ -97,13 +105,29 @@ class WritingModel(Model):
             [ranked_tokens(passage.tokens, keywords) for passage in passages if keywords],
         )
 
-    def _settings(self, beam: int | None, count: int) -> SearchSettings:
+    def _settings(
+        self, beam: int | None, count: int, temperature: float | None = None
+    ) -> SearchSettings:
         search = self.blueprint.config.search
-        width = max(beam or search.beam, count + 1 if count > 1 else 1)
-        return msgspec.structs.replace(search, beam=width)
+        temperature = search.temperature if temperature is None else temperature
+        width = max(beam or search.beam, count + 1 if count > 1 and not temperature else 1)
+        return msgspec.structs.replace(search, beam=width, temperature=temperature)
+
+    def _start(self, briefs: list[Brief]) -> Decoding:
+        return self.engine.start(self.arrays(briefs))
+
+    def _sample(
+        self, briefs: list[Brief], settings: SearchSettings, count: int, seed: int
+    ) -> list[list[Outcome]]:
+        settings = msgspec.structs.replace(settings, beam=width_for(briefs[0], settings.beam))
+        return [
+            [Outcome(found.draft) for beam in beams for found in beam.finished()]
+            or [_rescued(beams[0])]
+            for beams in sample(self._start, briefs, settings, count, seed)
+        ]
 
     def _beams(self, briefs: list[Brief], settings: SearchSettings, count: int) -> list[Beam]:
-        return beam_search(self.engine.start(self.arrays(briefs)), briefs, settings, count)
+        return beam_search(self._start(briefs), briefs, settings, count)
 
     def _search(
         self, briefs: list[Brief], settings: SearchSettings, count: int, retry: bool = True
@@ -117,8 +141,12 @@ class WritingModel(Model):
             if len(outcomes) < count and retry and brief.rules:
                 wider = msgspec.structs.replace(settings, beam=settings.beam * _RETRY_FACTOR)
                 outcomes = self._search([brief], wider, count, retry=False)[0]
-            found.append(outcomes or [shortened(beam.overruns, brief) or source_wording(brief)])
+            found.append(outcomes or [_rescued(beam)])
         return found
+
+
+def _rescued(beam: Beam) -> Outcome:
+    return shortened(beam.overruns, beam.brief) or source_wording(beam.brief)
 
 
 def _result(request: Request, brief: Brief, outcomes: list[Outcome]) -> Result:

@@ -20,9 +20,18 @@ _EMPTY_SLOT = Draft(token=PAD, score=-math.inf)
 
 
 def beam_search(
-    decoding: Decoding, briefs: Sequence[Brief], settings: SearchSettings, count: int = 1
+    decoding: Decoding,
+    briefs: Sequence[Brief],
+    settings: SearchSettings,
+    count: int = 1,
+    noises: Sequence[np.random.Generator] = (),
 ) -> list[Beam]:
-    """A document leaves the batch as soon as its own search ends."""
+    """A document leaves the batch as soon as its own search ends.
+
+    With `noises`, one a document, every score gains Gumbel noise. A beam of one then samples from
+    the `top_k` tokens at the `temperature`; a wider one leans to the likelier samples.
+    """
+    top = max(2 * settings.beam + 2, settings.top_k if noises else 0)
     beams = [Beam(brief, settings, count) for brief in briefs]
     overlap = None
     if settings.source_only or any(settings.overlap):
@@ -35,9 +44,12 @@ def beam_search(
         scores = np.array([[draft.score for draft in row] for row in drafts])
         bias = overlap.bias(documents, drafts, settings) if overlap else None
         budgets, ask = _budgets(active, drafts), _ask(active, slots)
-        step = decoding.step(tokens[..., None], budgets, ask, 2 * settings.beam + 2, bias)
+        step = decoding.step(tokens[..., None], budgets, ask, top, bias)
 
         totals = (scores[..., None] + step.log_probs).reshape(len(active), -1)
+        if noises:
+            drawn = [noises[at].gumbel(size=totals.shape[1]) for at in documents.tolist()]
+            totals += settings.temperature * (np.array(drawn) - np.euler_gamma)
         order = np.argsort(-totals, axis=1, kind="stable")
         rows = np.arange(len(active))[:, None]
         ids = step.ids.reshape(totals.shape)

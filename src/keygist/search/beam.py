@@ -9,6 +9,7 @@ from keygist.config import SearchSettings
 from keygist.features.vocabulary import END, START
 from keygist.search.brief import Brief
 from keygist.search.draft import Draft, Needs
+from keygist.search.limits import SENTENCE_ENDS
 from keygist.search.protocol import Floats, Step
 
 Candidate = tuple[float, int, int]  # log-probability so far, parent's slot, token
@@ -77,7 +78,8 @@ class Beam:
             if score == -math.inf:
                 return
             if token == END:
-                if slot not in overran or score - live[slot].score > _RELUCTANT_END:
+                willing = slot not in overran or score - live[slot].score > _RELUCTANT_END
+                if willing and (not brief.whole_sentences or _ends_sentence(live[slot])):
                     self._finish(live[slot], score)
             elif brief.may_write(token):
                 draft = brief.extend(live[slot], token, score)
@@ -85,6 +87,9 @@ class Beam:
                     if slot not in continued and slot not in overran:
                         overran.add(slot)
                         self.overruns.append(draft)
+                        if brief.whole_sentences:  # the limit, not the model, then ends the text
+                            for whole in islice(filter(_ends_sentence, live[slot].lineage()), 1):
+                                self._finish(whole, whole.score)
                 elif brief.allows(draft):
                     continued.add(slot)
                     yield draft, slot
@@ -136,6 +141,10 @@ class Beam:
 
     def rank(self, log_prob: float, length: int) -> float:
         return float(log_prob / length**self._settings.length_penalty)
+
+
+def _ends_sentence(draft: Draft) -> bool:
+    return not SENTENCE_ENDS.isdisjoint(draft.keys[-1:])
 
 
 def _progress(needs: Needs) -> float:

@@ -23,13 +23,14 @@ class Brief:
         max_tokens: int,
         writes_unknown: bool = False,
         style: str = "auto",
+        whole_sentences: bool = False,
     ) -> None:
         self.writer, self.limit, self.required = writer, limit, required
         self.bans, self.rules, self.style = bans, rules, style
         self._checks = (*bans, *rules)
         self._required_tokens = sum(max(len(p.ids) for p in group) for group in required.groups)
         self._max_tokens = max_tokens + self._required_tokens
-        self._writes_unknown = writes_unknown
+        self._writes_unknown, self.whole_sentences = writes_unknown, whole_sentences
 
     def may_write(self, token: int) -> bool:
         return token > END or (token == UNKNOWN and self._writes_unknown)
@@ -63,7 +64,10 @@ class Brief:
 
     def allows(self, draft: Draft, demanded: bool = False) -> bool:
         """`demanded`: the last token continues a required phrase, so only the bans apply."""
-        return all(rule.allows(draft) for rule in (self.bans if demanded else self._checks))
+        for rule in self.bans if demanded else self._checks:  # noqa: SIM110 - a third faster
+            if not rule.allows(draft):
+                return False
+        return True
 
     def accepts(self, draft: Draft) -> bool:
         rules = (self.required, *self._checks)

@@ -1,9 +1,10 @@
-"""From a text and the user's guidance to a `Brief`."""
+"""From a document and the user's guidance to a `Brief`."""
 
 from collections.abc import Sequence
 
-from keygist.config import ModelConfig
-from keygist.features.passage import Passage, read_passage
+from keygist.config import ModelConfig, job_of
+from keygist.features.passage import Passage
+from keygist.features.reading import read_source
 from keygist.features.tokenizer import Tokenizer
 from keygist.features.vocabulary import Vocabulary
 from keygist.search.brief import Brief
@@ -11,17 +12,21 @@ from keygist.search.draft import Draft, Rule
 from keygist.search.fluency import NoDangling, NoRepeats, Punctuation
 from keygist.search.grounding import Grounding
 from keygist.search.guidance import Guidance
-from keygist.search.limits import Limit
+from keygist.search.limits import SENTENCE_ENDS, Limit
 from keygist.search.phrases import Avoided, Required, make_phrase
+from keygist.search.record_writer import RecordWriter
+from keygist.search.values import NoSkips
 from keygist.search.writer import Writer
+from keygist.text.document import Document
 from keygist.text.script import fold
 from keygist.text.words import count_words
 
 _SHORT_TEXT = 16  # words
+_COMMONEST = 16  # tokens, since ids go by frequency
 
 
 def make_brief(
-    text: str,
+    document: Document,
     guidance: Guidance,
     config: ModelConfig,
     vocabulary: Vocabulary,
@@ -29,12 +34,17 @@ def make_brief(
     raw: bool = False,
 ) -> Brief:
     """Requirements that do not fit the limit together are dropped, the last first."""
-    subwords = config.text.unit == "subword"
+    subwords, job = config.text.unit == "subword", job_of(config.architecture)
     bans = [Avoided(guidance.avoid, subwords)] if guidance.avoid else []
     kept = guidance.require
     while True:
-        passage = read_passage(text, tokenizer, config.text.window, guidance.focus, kept)
-        writer = Writer(passage, vocabulary)
+        passage = read_source(
+            document, config, vocabulary, tokenizer, guidance.focus, kept, guidance.avoid
+        )
+        if job == "describe":  # a record's values may be in any language
+            writer: Writer = RecordWriter(passage, vocabulary, config.language)
+        else:
+            writer = Writer(passage, vocabulary)
         required = Required([[make_phrase(p, tokenizer, writer) for p in group] for group in kept])
         rules: list[Rule] = []
         limit = guidance.limit
@@ -42,14 +52,17 @@ def make_brief(
             if config.search.within_source and not passage.condensed:
                 limit = _within_source(limit, passage, kept)
             rules = [
-                Grounding(passage, vocabulary, subwords),
-                NoRepeats(config.search.no_repeat, passage.folded),
+                *([Grounding(passage, vocabulary, subwords)] if job != "comment" else []),
+                *([NoSkips(passage)] if job == "describe" else []),
+                NoRepeats(config.search.no_repeat, passage.folded, prose=job == "describe"),
                 Punctuation(passage.folded),
                 *([NoDangling(passage.words)] if limit or bans else []),
             ]
-        brief = Brief(
-            writer, limit, bans, required, rules, config.text.max_output, raw, guidance.style
-        )
+        # Pressed by a limit, a model that writes full stops would sooner stop without one.
+        stops = not SENTENCE_ENDS.isdisjoint(vocabulary.keys[:_COMMONEST])
+        whole = job == "describe" and limit is not None and stops
+        most = config.text.max_output
+        brief = Brief(writer, limit, bans, required, rules, most, raw, guidance.style, whole)
         if not kept or brief.fits(brief.completed(Draft())):
             return brief
         kept = kept[:-1]

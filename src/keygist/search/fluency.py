@@ -19,8 +19,9 @@ _CANNOT_OPEN = CLAUSE_MARKS | SENTENCE_ENDS | {*CLOSING, "'s", "%"}
 class NoRepeats(Rule):
     """No n-gram twice; and no stutter, or repeated content word, beyond what the source has."""
 
-    def __init__(self, size: int, source: str) -> None:
-        self._size, self._source = size, source
+    def __init__(self, size: int, source: str, prose: bool = False) -> None:
+        """`prose`, several sentences on one subject, may repeat a word or a name a little."""
+        self._size, self._source, self._spare = size, source, 3 * prose
 
     def allows(self, draft: Draft) -> bool:
         keys, size = draft.keys, self._size
@@ -31,7 +32,7 @@ class NoRepeats(Rule):
             len(last) > 2
             and last.isalpha()
             and last not in STOPWORDS
-            and uses > self._source.count(last)
+            and uses > self._source.count(last) + self._spare
         ):
             return False
         for width in (1, 2):
@@ -39,8 +40,12 @@ class NoRepeats(Rule):
                 doubled = keys[-2 * width :]
                 if "".join(doubled) not in self._source and " ".join(doubled) not in self._source:
                     return False
-        tail = keys[-size:]
-        return all(keys[start : start + size] != tail for start in range(len(keys) - size))
+        tail, end = keys[-size:], 0
+        for _ in range(uses - 1):  # an earlier n-gram could only end where this token was used
+            end = keys.index(last, end) + 1
+            if end >= size and keys[end - size : end] == tail:
+                return bool(self._spare) and draft.text[-len("".join(tail)) :] in self._source
+        return True
 
 
 class Punctuation(Rule):

@@ -29,6 +29,9 @@ class Grounding(Rule):
         self._passage, self._vocabulary, self._subwords = passage, vocabulary, subwords
         self._source = _read_text(passage)
         self._verdicts = {word.text: True for word in passage.words}
+        if passage.labels:
+            self._source += "\n" + passage.labels
+            self._verdicts |= dict.fromkeys(passage.labels.split(), True)
         self._tails: dict[str, bool] = {}
         self._has_han = any(word.tag not in (SPACED, MARK) for word in passage.words)
 

@@ -46,7 +46,7 @@ class Decoding(Protocol):
         """Of `gate` and `keywords`, each [B, n], those that the model has."""
 
     def reorder(self, documents: Ints, parents: Ints) -> None:
-        """Keep `documents` [B'], ascending; their new hypotheses continue `parents` [B', K']."""
+        """Keep or repeat `documents` [B'], ascending; hypotheses continue `parents` [B', K']."""
 
 
 class Engine(Protocol):

@@ -1,7 +1,7 @@
 """Tokens to text: spaces while searching, and at the end the source's own spelling and spans."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from keygist.features.passage import Passage
@@ -10,7 +10,7 @@ from keygist.features.vocabulary import UNKNOWN, ExtendedVocabulary, Vocabulary
 from keygist.result import Span
 from keygist.search.draft import Draft
 from keygist.search.limits import SENTENCE_ENDS
-from keygist.text.script import detect_language, fold, is_traditional, to_traditional
+from keygist.text.script import Language, detect_language, fold, is_traditional, to_traditional
 from keygist.text.stopwords import is_content
 from keygist.text.tokens import CONTINUES, PAUSE, Token, gap_between
 from keygist.text.words import MARK, SPACED
@@ -18,14 +18,18 @@ from keygist.text.words import MARK, SPACED
 _FULL_WIDTH = str.maketrans(",:;!?()", "，：；！？（）")
 _CASE_SAMPLE = 2000  # characters that show whether a source is all in one case
 _ATTENDED = 0.2  # below this, a lone function word is taken as generated rather than copied
+_usual_gap = lru_cache(maxsize=1 << 16)(gap_between)
 
 
 class Writer:
-    def __init__(self, passage: Passage, vocabulary: Vocabulary) -> None:
+    def __init__(
+        self, passage: Passage, vocabulary: Vocabulary, language: Language | None = None
+    ) -> None:
+        """The output's `language` is by default the source's."""
         self.passage, self._vocabulary = passage, vocabulary
         self.tokens = ExtendedVocabulary(vocabulary)
         self.source_ids = self.tokens.encode(token.key for token in passage.tokens)
-        self.chinese = detect_language(passage.text) == "zh"
+        self.chinese = (language or detect_language(passage.text)) == "zh"
         self._gaps: dict[tuple[str, str], str] = {}
         self.learn_gaps(passage.folded, passage.tokens)
 
@@ -42,10 +46,9 @@ class Writer:
         pair = (keys[-1] if keys else "", key)
         gap = self._gaps.get(pair)
         if gap is None:
-            gap = gap_between(*pair, self.chinese)
-        return Draft(
-            draft, token, (*keys, key), draft.text + gap + key.removeprefix(CONTINUES), score
-        )
+            gap = self._gaps[pair] = _usual_gap(*pair, self.chinese)
+        text = f"{draft.text}{gap}{key.removeprefix(CONTINUES)}"
+        return Draft(draft, token, (*keys, key), text, score)
 
     def extend_all(self, draft: Draft, tokens: Sequence[int]) -> Draft:
         for token in tokens:
@@ -89,7 +92,7 @@ class Writer:
 
     def _align(self, drafts: list[Draft]) -> list[int | None]:
         """Each token's source position: the longest copied runs, then the most attended."""
-        tokens, ids = self.passage.tokens, self.source_ids
+        ids = self.source_ids
         positions: list[int | None] = []
         while (first := len(positions)) < len(drafts):
             draft = drafts[first]
@@ -104,12 +107,15 @@ class Writer:
                 weight = 1.0 if draft.alignment is None else float(draft.alignment[start])
                 best = max(best, (length, weight, -start))
             length, weight, start = best[0], best[1], -best[2]
-            if length == 1 and weight < _ATTENDED and not self._stands_out(tokens[start]):
+            if length == 1 and not self._is_copied_alone(start, weight):
                 length = 0
             positions += range(start, start + length) if length else [None]
         return positions
 
-    def _stands_out(self, token: Token) -> bool:
+    def _is_copied_alone(self, position: int, attention: float) -> bool:
+        token = self.passage.tokens[position]
+        if attention >= _ATTENDED:
+            return True
         if token.word.tag == SPACED:
             return is_content(token.word) or self.passage.text[token.start].isupper()
         return token.word.tag != MARK and len(token.key) == len(token.word.text) > 1

@@ -9,6 +9,7 @@ from keygist.text.words import Word, is_listed, iter_words
 _PERSON_TAGS = ("nr", "nrt", "nrfg")
 _NAME_TAGS = (*_PERSON_TAGS, "ns", "nt", "nz")
 _UNLISTED = "x"  # rjieba's tag for a word that it cannot place
+_MAYBE_NAMES = frozenset([*_NAME_TAGS, _UNLISTED])
 
 _SURNAMES = frozenset(
     "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘蒋蔡余杜叶程苏魏吕丁"
@@ -68,7 +69,7 @@ def find_names(words: Iterable[Word]) -> Iterator[Word]:
 
 
 def _continues(left: Word, right: Word) -> bool:
-    if not _SOUNDS.issuperset(left.text + right.text):
+    if right.text[0] not in _SOUNDS or not _SOUNDS.issuperset(left.text + right.text):
         return False
     if any(len(w.text) == 1 and w.tag in ("v", "p", "d", "f", "a", "j") for w in (left, right)):
         return False
@@ -78,7 +79,7 @@ def _continues(left: Word, right: Word) -> bool:
 
 def is_name(word: Word) -> bool:
     text, tag = word.text, word.tag
-    if len(text) < 2 or tag not in (*_NAME_TAGS, _UNLISTED) or text in _NOT_NAMES:
+    if len(text) < 2 or tag not in _MAYBE_NAMES or text in _NOT_NAMES:
         return False
     foreign = 2 * sum(char in _SOUNDS for char in text) > len(text)
     if tag in (*_PERSON_TAGS, _UNLISTED):  # the dictionary files many plain words under these

@@ -1,22 +1,36 @@
 """TextRank on words (Mihalcea and Tarau 2004)."""
 
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from keygist.text.stopwords import STOPWORDS
-from keygist.text.words import SPACED, TERM
+from keygist.text.words import MARK, SPACED, TERM, Word
 
 _DAMPING, _TOLERANCE = 0.85, 1e-4
 _CHINESE_TAGS = ("n", "v", "a", "j", "l", "i", "x")  # nouns, verbs, adjectives and the unlisted
 
 
+@lru_cache(maxsize=1 << 16)
 def is_vertex(word: str, tag: str) -> bool:
     if tag == TERM:
         return True
     open_class = tag == SPACED or tag.startswith(_CHINESE_TAGS)
     return open_class and len(word) > 1 and word not in STOPWORDS and any(map(str.isalpha, word))
+
+
+def best_words(words: Sequence[Word], count: int) -> set[str]:
+    """Ties go to the first."""
+    numbers: dict[str, int] = {}
+    ids = np.array([numbers.setdefault(word.text, len(numbers)) for word in words])
+    vertices = np.array([is_vertex(word.text, word.tag) for word in words])
+    scores = textrank(ids, vertices, np.array([word.tag == MARK for word in words]))
+    candidates, texts = np.flatnonzero(np.bincount(ids[vertices])), list(numbers)
+    best = candidates[np.argsort(-scores[candidates].round(6), kind="stable")[:count]]
+    return {texts[number] for number in best.tolist()}
 
 
 def textrank(

@@ -1,7 +1,7 @@
 """Training batches. Each depends on the seed and its step alone, which makes resuming exact."""
 
 from collections.abc import Iterator
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,32 +35,23 @@ class Batches:
         self.corpus, self._token_ids, self._size, self._seed = corpus, token_ids, size, seed
         self.examples, self.per_epoch = len(corpus), -(-len(corpus) // size)
         self._closeness = np.sort(corpus.pairs[:, columns.CLOSENESS])
+        self._lengths = (
+            corpus.pairs[:, columns.SOURCE_LENGTH],
+            corpus.pairs[:, columns.TARGET_LENGTH],
+        )
         self._epoch: tuple[int, list[Rows]] = (-1, [])
 
     def for_step(self, step: int) -> Arrays:
         epoch, index = divmod(step, self.per_epoch)
         if self._epoch[0] != epoch:
-            self._epoch = (epoch, self._shuffled(epoch))
+            random = np.random.default_rng([self._seed, 0, epoch])
+            self._epoch = (epoch, pooled_batches(*self._lengths, self._size, random))
         return self._arrays(self._epoch[1][index], np.random.default_rng([self._seed, 1, step]))
 
     def plain(self) -> Iterator[Arrays]:
         """Every row once, with no dial that would give its reference away."""
-        for rows in self._by_length(np.arange(len(self.corpus))):
+        for rows in _by_length(np.arange(len(self.corpus)), *self._lengths, self._size):
             yield self._arrays(rows, None)
-
-    def _shuffled(self, epoch: int) -> list[Rows]:
-        random = np.random.default_rng([self._seed, 0, epoch])
-        order = random.permutation(len(self.corpus))
-        pools = np.split(order, range(_POOL * self._size, len(order), _POOL * self._size))
-        batches = [rows for pool in pools for rows in self._by_length(pool)]
-        return [batches[index] for index in random.permutation(len(batches))]
-
-    def _by_length(self, rows: Rows) -> list[Rows]:
-        pairs = self.corpus.pairs[rows]
-        padded = -(-pairs[:, columns.SOURCE_LENGTH] // SOURCE_MULTIPLE)
-        # Coarse target lengths save padding, yet leave each batch a mix of places to stop.
-        rows = rows[np.lexsort([pairs[:, columns.TARGET_LENGTH] // 12, padded])]
-        return np.split(rows, range(self._size, len(rows), self._size))
 
     def _arrays(self, rows: Rows, random: np.random.Generator | None) -> Arrays:
         sources, targets = zip(*(self.corpus[row] for row in rows), strict=True)
@@ -93,6 +84,22 @@ class Batches:
             "target": pad([np.append(self._token_ids[t[:, columns.TOKEN]], END) for t in targets]),
             "budget": budget_ids(limits[:, None] - written),
         }
+
+
+def pooled_batches(
+    sources: NDArray[Any], targets: NDArray[Any], size: int, random: np.random.Generator
+) -> list[Rows]:
+    """An epoch's batches of row numbers, given each row's two lengths."""
+    order = random.permutation(len(sources))
+    pools = np.split(order, range(_POOL * size, len(order), _POOL * size))
+    batches = [rows for pool in pools for rows in _by_length(pool, sources, targets, size)]
+    return [batches[index] for index in random.permutation(len(batches))]
+
+
+def _by_length(rows: Rows, sources: NDArray[Any], targets: NDArray[Any], size: int) -> list[Rows]:
+    # Coarse target lengths save padding, yet leave each batch a mix of places to stop.
+    rows = rows[np.lexsort([targets[rows] // 12, -(-sources[rows] // SOURCE_MULTIPLE)])]
+    return np.split(rows, range(size, len(rows), size))
 
 
 def _sample_focus(keywords: Array, random: np.random.Generator) -> NDArray[np.bool_]:

@@ -8,7 +8,7 @@ from filelock import FileLock
 from rich.console import Console
 
 from keygist import __version__
-from keygist.config import SCORERS, ModelConfig
+from keygist.config import SCORERS, ModelConfig, job_of
 from keygist.runtime.folder import Blueprint
 from keygist.training.prepare import Files, prepare
 from keygist.training.workspace import fingerprint
@@ -17,7 +17,8 @@ from keygist.training.workspace import fingerprint
 def cache_entry(cache: Path, data: str, files: Files, config: ModelConfig) -> Path:
     """Named by all that `prepare` depends on. `data` is a fingerprint of the files as read."""
     counted = config if config.architecture in SCORERS else None  # its counts become weights
-    settings = config.text, config.training.skip_bad_rows, counted
+    reading = job_of(config.architecture), config.network.baseline
+    settings = config.text, config.training.skip_bad_rows, counted, reading
     shares = [file.share for file in files]
     return cache / fingerprint([], __version__, data, shares, settings)[:24]
 

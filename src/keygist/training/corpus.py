@@ -46,14 +46,16 @@ class Lexicon:
     def number(self, tokens: Sequence[Token]) -> list[int]:
         return [self.ids.setdefault(token.key, len(self.ids)) for token in tokens]
 
-    def count(self, text: str, source: Sequence[Token], target: Sequence[Token]) -> None:
+    def count(self, source: Sequence[Token], target: Sequence[Token]) -> None:
         self.in_sources.update({token.key for token in source})
         self.in_targets.update({token.key for token in target})
+
+    def count_spellings(self, text: str, tokens: Sequence[Token]) -> None:
         if not (text.islower() or text.isupper()):
             # Only after another word does a capital say anything about the word itself.
             self.spellings.update(
                 text[token.start : token.word.end]
-                for before, token in pairwise(source)
+                for before, token in pairwise(tokens)
                 if token.word.tag == SPACED
                 and token.start == token.word.start
                 and before.word.tag == SPACED
@@ -80,7 +82,8 @@ def write_corpus(
             source = list(islice(tokenizer.tokens(fold(text)), settings.window))
             target = list(islice(tokenizer.tokens(fold(summary)), settings.max_output))
             if count:
-                lexicon.count(text, source, target)
+                lexicon.count(source, target)
+                lexicon.count_spellings(text, source)
             columns = [lexicon.number(source), shared_keywords(source, target)]
             table = np.column_stack([*columns, describe_tokens(text, source)])
             sources.write(table.astype(np.int32).tobytes())

@@ -13,7 +13,7 @@ import torch
 from torch import Tensor, nn
 
 from keygist import __version__
-from keygist.config import SCORERS, ModelConfig
+from keygist.config import SCORERS, ModelConfig, job_of
 from keygist.features.batch import Arrays, source_arrays
 from keygist.features.candidates import find_candidates
 from keygist.features.phrase_tokens import read_tokens
@@ -32,7 +32,7 @@ from keygist.training.checkpoint import Progress
 
 Function = Callable[[Any, Tensors], Tensors]
 
-# The sizes of the traced example: B, K, A and n. Axes of these sizes are left free.
+# The sizes of the traced example: B, K, A (also N) and n. Axes of these sizes are left free.
 _FREE = (2, 3, 5, 24)
 
 
@@ -69,6 +69,10 @@ def _export_generator(network: Generator, blueprint: Blueprint, folder: Path) ->
     rows = np.full((2, 24), UNKNOWN)
     marks, traits = list(rows), list(np.zeros((2, 24, COLUMNS)))
     arrays = source_arrays(list(rows), traits, marks, [0, 0], [0, 0], marks)
+    text = blueprint.config.text
+    arrays |= {"fields": np.ones((2, 24, 4), np.int64), "mentions": rows, "names": rows}
+    arrays |= {"kinds": rows[:, :5], "members": np.ones((2, 5, text.vertex_window), np.int64)}
+    arrays |= {"edges": np.zeros((2, 5, text.vertices), np.float32)}
     batch = {name: torch.from_numpy(arrays[name]) for name in network.inputs}
     started = _write_graph(folder / ENCODER, network, graphs.start, batch)
     inputs = {
@@ -92,7 +96,7 @@ def write_card(
         f"Language `{config.language}`, {origin} by keygist {__version__} on {pairs:,} pairs.\n"
         f"Of {progress.step:,} steps, step {progress.best_step:,} had the best dev loss: "
         f"{progress.best_loss:.3f}.\nThe settings are in `config.json`.\n\n"
-        f"    keygist {SCORERS.get(config.architecture, 'headline')} FILE --model THIS_FOLDER\n",
+        f"    keygist {job_of(config.architecture)} FILE --model THIS_FOLDER\n",
         "utf-8",
     )
 

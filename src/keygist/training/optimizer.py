@@ -1,5 +1,6 @@
 """The optimiser and the learning-rate schedule."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 
@@ -41,6 +42,7 @@ def learning_rate(
     shares = {
         "linear": min((step + 1) / warmup, (steps - step) / max(1, steps - warmup)),
         "constant": 1.0,
+        "cosine": (1 + math.cos(math.pi * step / steps)) / 2,
         "halving": 0.5 ** max(0, step // per_epoch + 1 - settings.halve_after),
         "plateau": 0.5**progress.rises,
     }

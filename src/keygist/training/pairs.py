@@ -4,11 +4,20 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from keygist.config import SCORERS, STYLES, ModelConfig, TextSettings
+from keygist.config import STYLES, ModelConfig, TextSettings, job_of
 from keygist.errors import KeygistError
-from keygist.io.fields import gold_keywords, located, references, source_document
+from keygist.features.record import arranged
+from keygist.io.fields import (
+    gold_keywords,
+    located,
+    reader_comments,
+    references,
+    source_article,
+    source_document,
+)
 from keygist.io.paths import Source, source_paths
 from keygist.io.reader import Reader
+from keygist.io.records import source_record, with_table
 from keygist.runtime.condensing import condense
 from keygist.search.guidance import Guidance
 from keygist.text.document import Document
@@ -16,10 +25,19 @@ from keygist.text.markup import hide_markup
 from keygist.text.script import fold
 from keygist.training.corpus import Pair
 
+# For each job: how a row's source and references are read, and what the references are called.
+_READERS = {
+    "headline": (source_document, references, ("summary", "summaries")),
+    "summarize": (source_document, references, ("summary", "summaries")),
+    "keywords": (source_document, gold_keywords, ("keywords",)),
+    "describe": (source_record, references, ("summary", "summaries")),
+    "comment": (source_article, reader_comments, ("comments", "comment")),
+}
+
 
 class Example(NamedTuple):
     document: Document
-    references: list[str]  # summaries, or keywords; none for an unlabelled row
+    references: list[str]  # summaries, keywords or comments; none for an unlabelled row
     style: str
 
 
@@ -27,9 +45,9 @@ class ExampleFile:
     """Can be read more than once."""
 
     def __init__(self, source: Source, config: ModelConfig, reader: Reader) -> None:
+        self._job, self._text = job_of(config.architecture), config.text
+        reader = reader.for_records() if self._job == "describe" else reader
         self._source, self._reader, self._settings = source, reader, config.training
-        self._keywords = SCORERS.get(config.architecture) == "keywords"
-        self._writes = config.architecture not in SCORERS
         self.name = " and ".join(source_paths(source))
         self.skipped = 0
         self.share = 1.0  # of the rows that are used, drawn evenly from the whole file
@@ -39,7 +57,7 @@ class ExampleFile:
         first_fault = ""
         for row in self._reader.labelled(self._source):
             try:
-                example = located(row, self._example)
+                example = located(with_table(row) if self._reader.records else row, self._example)
             except KeygistError as error:
                 if not self._settings.skip_bad_rows:
                     hint = "--set skip_bad_rows=true passes over such rows"
@@ -59,15 +77,21 @@ class ExampleFile:
         return f"{self.name}: {count} pairs{part}{skipped}"
 
     def _example(self, fields: Mapping[str, Any]) -> Example:
-        document = source_document(fields)
-        names = ("keywords",) if self._keywords else ("summary", "summaries")
-        found = []
+        read_source, read_references, names = _READERS[self._job]
+        document, found = read_source(fields), []
         if any(map(fields.get, names)) or not self._settings.unlabelled_rows:
-            found = gold_keywords(fields) if self._keywords else references(fields)
-        for name, value in [("text", document.text), *((names[0], each) for each in found)]:
+            found = read_references(fields)
+        if self._job == "describe":
+            document = arranged(document, self._text)
+        if self._job == "comment":  # real threads have some that are only invisible characters
+            found = [each for each in found if fold(each).strip()] or found
+        source = "table" if self._reader.records else "text"
+        for name, value in [(source, document.text), *((names[0], each) for each in found)]:
             if not any(fold(char).strip() for char in value):
                 raise KeygistError(f"`{name}` is empty")
-        if self._writes and not any(fold(char).strip() for char in hide_markup(document.text)):
+        if self._job == "headline" and not any(
+            fold(char).strip() for char in hide_markup(document.text)
+        ):
             raise KeygistError("`text` holds nothing but markup and code")
         style = fields.get("style")
         return Example(document, found, style if style in STYLES else "auto")

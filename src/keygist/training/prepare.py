@@ -4,14 +4,15 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
+from msgspec.structs import replace
 from rich.console import Console
 
-from keygist.config import SCORERS, ModelConfig
+from keygist.config import SCORERS, STRUCTURED, ModelConfig
 from keygist.errors import KeygistError
 from keygist.features.batch import Arrays
 from keygist.features.tables import BUCKETS
 from keygist.features.tokenizer import Tokenizer, learn_subwords
-from keygist.features.vocabulary import ExtendedVocabulary, Vocabulary
+from keygist.features.vocabulary import UNKNOWN, ExtendedVocabulary, Vocabulary
 from keygist.models.extractive import TOPIC_WORDS
 from keygist.runtime.folder import (
     BUNDLED,
@@ -26,7 +27,9 @@ from keygist.training.corpus import Corpus, Lexicon, Pair, write_corpus
 from keygist.training.labels import label_phrases, label_sentences
 from keygist.training.pairs import Example, ExampleFile, pairs_of
 from keygist.training.statistics import count_words, read_vectors
-from keygist.training.table_corpus import TableBatches, write_tables
+from keygist.training.structured_batches import StructuredBatches
+from keygist.training.structured_corpus import count_tokens, encode_examples
+from keygist.training.table_corpus import TableBatches, Tables, write_tables
 from keygist.training.vocabulary import choose_vocabulary
 
 Files = tuple[ExampleFile, ExampleFile]
@@ -40,6 +43,7 @@ def prepare(
 ) -> None:
     """Writes the corpora, the model's blueprint, and any weights that come from counting."""
     work = _prepare_scorer if config.architecture in SCORERS else _prepare_generator
+    work = _prepare_structured if config.architecture in STRUCTURED else work
     work(folder, files, config, base_folder, console)
 
 
@@ -47,6 +51,9 @@ def open_batches(folder: Path, config: ModelConfig) -> tuple[BatchSource, BatchS
     size, seed = config.training.batch_size, config.training.seed
     if config.architecture in SCORERS:
         return TableBatches(folder / "train", size, seed), TableBatches(folder / "dev", size, seed)
+    if config.architecture in STRUCTURED:
+        ours, theirs = (StructuredBatches(folder / split, config.training) for split in _SPLITS)
+        return ours, theirs
     token_ids = np.load(folder / _TOKEN_IDS, mmap_mode="r")
     train, dev = (Batches(Corpus(folder / split), token_ids, size, seed) for split in _SPLITS)
     return train, dev
@@ -57,6 +64,9 @@ def rehearse(folder: Path, examples: list[Example], config: ModelConfig) -> None
     if config.architecture in SCORERS:
         vocabulary = count_words(_texts(examples), config.text).vocabulary
         write_tables(_tables(examples, config, vocabulary), folder / "train")
+    elif config.architecture in STRUCTURED:
+        blueprint = _structured_blueprint(examples, config, Tokenizer("character"))
+        write_tables(encode_examples(examples, blueprint), folder / "train")
     else:
         tokenizer = Tokenizer("character")
         write_corpus(
@@ -85,6 +95,36 @@ def _prepare_generator(
     Blueprint(config, vocabulary, tokenizer).write(folder)
 
 
+def _prepare_structured(
+    folder: Path, files: Files, config: ModelConfig, base_folder: Path | None, console: Console
+) -> None:
+    base = Blueprint.read(base_folder) if base_folder else None
+    tokenizer = base.tokenizer if base else _new_tokenizer(_pairs(files[0], config), config)
+    blueprint = _structured_blueprint(_announced(files[0], console), config, tokenizer)
+    if base and base_folder:
+        # Fine-tuning keeps the words, and adds any new fields. They start as the unknown one.
+        fields = base.vocabulary.fields | blueprint.vocabulary.fields
+        blueprint = blueprint._replace(vocabulary=replace(base.vocabulary, fields=fields))
+        weights = read_weights(base_folder)
+        if new := len(fields) - len(base.vocabulary.fields):
+            table = weights["field.weight"]
+            weights["field.weight"] = np.vstack([table, table[[UNKNOWN] * new]])
+            write_weights(folder, weights, int8=False)
+    for split, file in zip(_SPLITS, files, strict=True):
+        if not write_tables(encode_examples(_announced(file, console), blueprint), folder / split):
+            raise KeygistError(f"{file.name}: no row has words in a part that the model reads")
+        console.print(file.describe(len(Tables(folder / split).columns["lengths"])))
+    blueprint.write(folder)
+
+
+def _structured_blueprint(
+    examples: Iterable[Example], config: ModelConfig, tokenizer: Tokenizer
+) -> Blueprint:
+    lexicon, fields = count_tokens(examples, config, tokenizer)
+    vocabulary = choose_vocabulary(lexicon, config.text, _english())
+    return Blueprint(config, replace(vocabulary, fields=fields), tokenizer)
+
+
 def _prepare_scorer(
     folder: Path, files: Files, config: ModelConfig, base_folder: Path | None, console: Console
 ) -> None:
@@ -105,7 +145,7 @@ def _prepare_scorer(
         if not count:
             raise KeygistError(f"{file.name}: no row has a reference whose words are in its text")
         console.print(file.describe(count))
-    weights |= _counts(TableBatches(folder / "train", 1, 0).columns, config, weights)
+    weights |= _counts(Tables(folder / "train").columns, config, weights)
     write_weights(folder, weights, int8=False)
     Blueprint(config, vocabulary, Tokenizer(config.text.unit)).write(folder)
 

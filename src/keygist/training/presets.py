@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from keygist.features.topic_graph import KEYWORDS, WINDOW
+
 Preset = dict[str, Any]
 
 _SCORER: Preset = {"unit": "word", "source_vocabulary": 30000, "embedding": 64, "hidden": 96}
@@ -16,6 +18,10 @@ DEFAULTS: dict[str, Preset] = {
     "kign": {"guide": True},
     # Its dev loss, with predicted keywords, may rise for as long as it is given gold ones.
     "coselective": {"patience": 1000},
+    "table2text": {"window": 128, "max_output": 100, "condense": False, "min_count": 3}
+    | {"batch_size": 32, "max_epochs": 12, "dropout": 0.2, "no_repeat": 4},
+    "graph2seq": {"window": WINDOW, "textrank_words": KEYWORDS, "condense": False}
+    | {"batch_size": 16, "max_epochs": 12, "dropout": 0.2, "beam": 2, "temperature": 0.6},
     "extractive": _SCORER,
     "ranker": _SCORER,
     "global-local": _SCORER
@@ -57,5 +63,16 @@ PAPERS: dict[str, Preset] = {
     "coselective": _PLAIN
     | {"embedding": 300, "hidden": 512, "batch_size": 64, "optimizer": "adam"}
     | {"learning_rate": 5e-4, "dropout": 0.3, "beam": 5, "threshold": 0.5},
+    "table2text": _PLAIN
+    | _words(20000)
+    | {"embedding": 400, "hidden": 500, "window": 100, "max_output": 150, "field_count": 101}
+    | {"optimizer": "adam", "learning_rate": 3e-4, "clip": 5, "max_epochs": 50, "beam": 1}
+    | {"copy_head": False, "mentions": False, "field_order": "given", "replace_unknown": True},
+    "graph2seq": _PLAIN
+    | _words(60000)
+    | {"unit": "word", "window": 4096, "vertices": 64, "vertex_window": 100, "max_output": 30}
+    | {"vertex_layers": 2, "decoder_layers": 2, "dropout": 0.1, "batch_size": 32, "references": 1}
+    | {"optimizer": "adam", "learning_rate": 5e-4, "schedule": "cosine", "clip": 8, "max_epochs": 5}
+    | {"beam": 1, "temperature": 0},
     "global-local": {},
 }

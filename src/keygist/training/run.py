@@ -135,7 +135,7 @@ def _check_options(budgets: dict[str, float | None], threads: int | None, device
 
 
 def _first_weights(blueprint: Blueprint, base_folder: Path | None, work: Path) -> Network:
-    """A scorer's are partly counts, which `prepare` has left in `work`."""
+    """`prepare` may have left some in `work`: a scorer's counts, or rows for new fields."""
     folder = work if (work / WEIGHTS).exists() else base_folder
     torch.manual_seed(blueprint.config.training.seed)
     return build_network(blueprint, read_weights(folder) if folder else {})

@@ -7,7 +7,16 @@ from typing import Any
 
 import msgspec
 
-from keygist.config import SCORERS, ModelConfig, NetworkSettings, TextSettings, TrainingSettings
+from keygist.config import (
+    SCORERS,
+    SEQUENCE_BASELINES,
+    STRUCTURED,
+    ModelConfig,
+    NetworkSettings,
+    TextSettings,
+    TrainingSettings,
+    job_of,
+)
 from keygist.errors import KeygistError
 from keygist.models import ARCHITECTURES
 from keygist.runtime.folder import reading
@@ -21,19 +30,28 @@ _FIXED |= {*NetworkSettings.__struct_fields__} - {"dropout", "coverage", "guide"
 _FINE_TUNING = TrainingSettings(learning_rate=0.001, batch_size=32, max_epochs=6)
 _KEPT_IN_FINE_TUNING = ("precision", "patience", "mert")
 _WRITERS = " ".join(name for name in ARCHITECTURES if name not in SCORERS)
+_SUMMARISERS = " ".join(name for name in ARCHITECTURES if job_of(name) == "headline")
 # Settings that only some architectures have.
 _OWNERS = {
-    "decoder_layers readout input_feeding": "seq2seq pointer cgu cgu-pointer kign",
-    "guide guide_hidden textrank_words": "pointer kign",
+    "decoder_layers": "seq2seq pointer cgu cgu-pointer kign graph2seq",
+    "readout input_feeding": "seq2seq pointer cgu cgu-pointer kign",
+    "guide guide_hidden": "pointer kign",
+    "textrank_words": "pointer kign graph2seq",
+    "field_order field_count field_input dual_attention field_embedding": "table2text",
+    "position_embedding mentions hide_values": "table2text",
+    "vertices vertex_window edges vertex_layers graph_layers heads positions": "graph2seq",
+    "initial baseline references temperature top_k": "graph2seq",
+    "copy_head": "table2text graph2seq",
     "convolution self_attention residual": "cgu cgu-pointer",
     "encoder history reach recombine": "abs",
     "copy_score selective_read": "copynet",
     "gate fusion copy threshold predicted_from": "coselective",
-    "mert average": _WRITERS,
+    "mert": _SUMMARISERS,
+    "average": _WRITERS,
     "vectors": "global-local",
     "unlabelled_rows": " ".join(SCORERS),
 }
-_ATTENTION = {"guided": "bilinear", "abs": "bilinear"}  # where there is no choice
+_ATTENTION = dict.fromkeys(("guided", "abs", *STRUCTURED), "bilinear")  # where there is no choice
 _ATTENTION |= dict.fromkeys(("copynet", "kign", "coselective"), "additive")
 
 
@@ -116,6 +134,11 @@ def _implied(config: ModelConfig, base: ModelConfig | None) -> dict[str, Any]:
         implied["textrank_words"] = config.text.textrank_words or 10
     if config.architecture == "abs" and not base:
         implied["recombine"] = config.network.history
+    if config.architecture == "table2text" and not config.network.copy_head:
+        implied |= {"hide_values": 0, "replace_unknown": True}
+    if config.network.baseline in ("words", "keywords", "sentences") and not base:
+        implied["initial"] = "mean"
+        implied |= {} if config.network.baseline == "sentences" else {"vertex_layers": 0}
     return implied
 
 
@@ -134,7 +157,7 @@ def _check(config: ModelConfig, base: ModelConfig | None, named: set[str]) -> No
     gateless = network.convolution == network.self_attention == "none"
     faults = {
         f"`{name}` has no coverage: drop `coverage`": (
-            network.coverage and name in ("abs", "copynet", "coselective", "guided")
+            network.coverage and name in ("abs", "copynet", "coselective", "guided", *STRUCTURED)
         ),
         "coverage needs attention=additive": network.coverage and network.attention != "additive",
         f"`{name}` has {_ATTENTION.get(name)} attention only": (
@@ -145,6 +168,13 @@ def _check(config: ModelConfig, base: ModelConfig | None, named: set[str]) -> No
         ),
         f"`{name}` takes neither `accumulate` nor `unit`": (
             name in SCORERS and (config.training.accumulate > 1 or config.text.unit != "word")
+        ),
+        f"`{name}` does not condense its input": name in STRUCTURED and config.text.condense,
+        "`embedding` must be a multiple of `heads`": (
+            name == "graph2seq" and network.embedding % network.heads
+        ),
+        "this baseline has no title vertex: set initial=mean or max": (
+            network.baseline not in ("none", *SEQUENCE_BASELINES) and network.initial == "title"
         ),
         "the gate needs `convolution` or `self_attention`": name.startswith("cgu") and gateless,
         "the guide looks ahead with the decoder alone: drop `input_feeding`, or set guide=false": (

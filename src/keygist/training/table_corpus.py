@@ -1,4 +1,4 @@
-"""A scorer's labelled tables, in memory-mapped files, and batches of them."""
+"""Examples made of arrays, in memory-mapped files; and a scorer's batches of them."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
@@ -32,10 +32,10 @@ def write_tables(examples: Iterable[Arrays], folder: Path) -> int:
     return count
 
 
-class TableBatches:
-    """Each batch depends on the seed and its step alone, which makes resuming exact."""
+class Tables:
+    """What `write_tables` wrote."""
 
-    def __init__(self, folder: Path, size: int, seed: int) -> None:
+    def __init__(self, folder: Path) -> None:
         layout = msgspec.json.decode((folder / _LAYOUT).read_bytes())
         self.columns = {
             name: np.asarray(np.memmap(folder / name, kind, "r")).reshape(-1, *shape)
@@ -43,8 +43,24 @@ class TableBatches:
         }
         sizes = np.fromfile(folder / _SIZES, np.int64).reshape(-1, len(layout))
         self._bounds = np.vstack([np.zeros_like(sizes[0]), sizes.cumsum(0)])
-        self._size, self._seed = size, seed
-        self.examples, self.per_epoch = len(sizes), -(-len(sizes) // size)
+
+    def __len__(self) -> int:
+        return len(self._bounds) - 1
+
+    def __getitem__(self, index: int) -> Arrays:
+        starts, ends = self._bounds[index : index + 2].tolist()
+        return {n: c[a:b] for (n, c), a, b in zip(self.columns.items(), starts, ends, strict=True)}
+
+    def sizes(self, name: str) -> Ints:
+        return np.diff(self._bounds[:, list(self.columns).index(name)])
+
+
+class TableBatches:
+    """Each batch depends on the seed and its step alone, which makes resuming exact."""
+
+    def __init__(self, folder: Path, size: int, seed: int) -> None:
+        self._tables, self._seed = Tables(folder), seed
+        self.examples, self.per_epoch = len(self._tables), -(-len(self._tables) // size)
         self._epoch: tuple[int, Ints] = (-1, np.arange(0))
 
     def for_step(self, step: int) -> Arrays:
@@ -60,11 +76,5 @@ class TableBatches:
         return map(self._batch, np.array_split(np.arange(self.examples), self.per_epoch))
 
     def _batch(self, rows: Ints) -> Arrays:
-        bounds = zip(self._bounds[rows].tolist(), self._bounds[rows + 1].tolist(), strict=True)
-        batch = concatenate(
-            [
-                {n: c[a:b] for (n, c), a, b in zip(self.columns.items(), *ends, strict=True)}
-                for ends in bounds
-            ]
-        )
+        batch = concatenate([self._tables[row] for row in rows])
         return {n: a.astype(np.int64) if a.dtype.kind == "i" else a for n, a in batch.items()}

@@ -62,7 +62,8 @@ class Trainer:
         units = self.model.units(batch)
         if self.settings.average == "example":
             real = batch["target"] != PAD
-            weight = real / real.sum(1, keepdims=True) * (units / len(real))
+            lengths = real.sum(-1, keepdims=True)
+            weight = real / lengths.clip(min=1) * (units / (lengths > 0).sum())
             batch = batch | {"weight": weight.astype("float32")}
         totals: dict[str, float] = {}
         for part in _parts(batch, self.settings.accumulate):

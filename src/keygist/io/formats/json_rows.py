@@ -2,22 +2,28 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
 from typing import IO, Any
 
 from keygist.errors import KeygistError
 from keygist.io.files import MAX_NESTING, check_size
-from keygist.io.rows import Row, field_name, make_row
+from keygist.io.records import WrittenFloat
+from keygist.io.rows import Row, Wanted, make_row
 
 _TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING['json']} levels"
 
 
-def jsonl_rows(lines: Iterable[str], name: str) -> Iterator[Row]:
+def jsonl_rows(lines: Iterable[str], name: str, wanted: Wanted) -> Iterator[Row]:
+    # NaN is pandas's null.
+    decoder = json.JSONDecoder(
+        parse_float=WrittenFloat if wanted.records else None, parse_constant=lambda _: None
+    )
     for number, line in enumerate(lines, 1):
         # Files that were joined have a byte-order mark on later lines.
         if line := line.removeprefix("\ufeff").strip():
             place = f"{name}, row {number}"
             try:
-                value = json.loads(line, parse_constant=lambda _: None)  # NaN is pandas's null
+                value = decoder.decode(line)
             except RecursionError:
                 yield Row(number, place, {}, _TOO_DEEP)
             except ValueError as error:
@@ -31,7 +37,7 @@ def jsonl_rows(lines: Iterable[str], name: str) -> Iterator[Row]:
                 )
 
 
-def json_rows(opening: str, stream: IO[str], name: str, wanted: set[str]) -> Iterator[Row]:
+def json_rows(opening: str, stream: IO[str], name: str, wanted: Wanted) -> Iterator[Row]:
     """`opening` has been read from `stream`. A row has one of the `wanted` fields."""
     import ijson
 
@@ -39,22 +45,34 @@ def json_rows(opening: str, stream: IO[str], name: str, wanted: set[str]) -> Ite
     prefix = "item" if opening.lstrip().startswith("[") else ""
     number = 0
     try:
-        for value in ijson.items(source, prefix, multiple_values=True, use_float=True):
+        for value in ijson.items(
+            source, prefix, multiple_values=True, use_float=not wanted.records
+        ):
             source.chars = 0
             for item in [value] if prefix else _unwrapped(value, wanted):
                 number += 1
-                yield _row(item, number, f"{name}, row {number}")
+                row = _row(item, number, f"{name}, row {number}")
+                exact = wanted.records and not row.error
+                yield make_row(_with_floats(item), number, row.place) if exact else row
     except ijson.JSONError as error:
         reason = str(error).splitlines()[0]
         raise KeygistError(f"{name}, row {number + 1}: not JSON ({reason})") from error
 
 
-def _unwrapped(value: Any, wanted: set[str]) -> list[Any]:
+def _unwrapped(value: Any, wanted: Wanted) -> list[Any]:
     """The rows of an object such as {"data": [...]}."""
-    if not isinstance(value, dict) or wanted.intersection(map(field_name, value)):
+    if not isinstance(value, dict) or wanted.among(value):
         return [value]
     lists = [v for v in value.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
     return lists[0] if len(lists) == 1 else [value]
+
+
+def _with_floats(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_floats(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_with_floats, value))
+    return WrittenFloat(value) if isinstance(value, Decimal) else value
 
 
 def _row(value: Any, number: int, place: str) -> Row:

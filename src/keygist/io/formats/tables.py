@@ -11,18 +11,19 @@ from typing import IO, Any
 
 from keygist.errors import KeygistError
 from keygist.io.files import MAX_DOCUMENT_CHARS
-from keygist.io.rows import Row, field_name, make_row
+from keygist.io.formats.number_formats import shown_number
+from keygist.io.rows import Row, Wanted, field_name, make_row
 
 Record = Sequence[Any] | csv.Error
 
 _HEADER_WITHIN, _HEADER_CHARS = 50, 50_000  # rows; and of each, when looking for the separator
 _DELIMITERS = ",\t;|，"
 _GUIDANCE = ("focus", "require", "avoid")
-_LISTS = (*_GUIDANCE, "keywords", "summaries", "sections")
+_LISTS = (*_GUIDANCE, "keywords", "summaries", "sections", "comments")
 _PARQUET_ROWS = 256
 
 
-def csv_rows(lines: Iterator[str], name: str, wanted: set[str]) -> Iterator[Row]:
+def csv_rows(lines: Iterator[str], name: str, wanted: Wanted) -> Iterator[Row]:
     """The separator is the one that parts a `wanted` field from the most others."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_DOCUMENT_CHARS))
     opening = list(islice(lines, _HEADER_WITHIN))
@@ -39,12 +40,17 @@ def csv_rows(lines: Iterator[str], name: str, wanted: set[str]) -> Iterator[Row]
     yield from _table_rows(records, name, wanted, delimited=True)
 
 
-def xlsx_rows(file: IO[bytes], name: str, wanted: set[str]) -> Iterator[Row]:
+def xlsx_rows(file: IO[bytes], name: str, wanted: Wanted) -> Iterator[Row]:
     """From every visible sheet that has a `wanted` column."""
     import openpyxl
     from openpyxl.utils.escape import unescape
 
     def cell(value: Any) -> Any:
+        if wanted.records:
+            found, value = value, value.value
+            if type(value) in (int, float):
+                shown = shown_number(value, found.number_format)
+                return value if shown == str(value) else shown
         return unescape(value) if isinstance(value, str) else "" if value is None else value
 
     with warnings.catch_warnings(action="ignore"):  # of styles and extensions that it drops
@@ -52,7 +58,7 @@ def xlsx_rows(file: IO[bytes], name: str, wanted: set[str]) -> Iterator[Row]:
     count, seen = 0, []
     for sheet in book.worksheets:
         sheet.reset_dimensions()  # some programs state them wrongly
-        records = (list(map(cell, row)) for row in sheet.iter_rows(values_only=True))
+        records = (list(map(cell, row)) for row in sheet.iter_rows(values_only=not wanted.records))
         opening = list(islice(records, _HEADER_WITHIN))
         seen += opening
         if sheet.sheet_state == "visible" and _find_header(opening, wanted) is not None:
@@ -64,7 +70,7 @@ def xlsx_rows(file: IO[bytes], name: str, wanted: set[str]) -> Iterator[Row]:
         raise _no_header(name, wanted, seen)
 
 
-def parquet_rows(file: IO[bytes], name: str, wanted: set[str]) -> Iterator[Row]:
+def parquet_rows(file: IO[bytes], name: str, wanted: Wanted) -> Iterator[Row]:
     try:
         from pyarrow import parquet
     except ModuleNotFoundError as error:
@@ -77,7 +83,7 @@ def parquet_rows(file: IO[bytes], name: str, wanted: set[str]) -> Iterator[Row]:
         raise _no_header(name, wanted, [table.schema_arrow.names])
     batches = table.iter_batches(_PARQUET_ROWS, use_threads=False)
     for number, cells in enumerate(chain.from_iterable(b.to_pylist() for b in batches), 1):
-        yield _row(cells, number, f"{name}, row {number}", set())
+        yield _row(cells, number, f"{name}, row {number}", frozenset())
 
 
 def _records(lines: Iterator[str], delimiter: str, spaced: bool) -> Iterator[Record]:
@@ -107,7 +113,7 @@ def _records(lines: Iterator[str], delimiter: str, spaced: bool) -> Iterator[Rec
 
 
 def _table_rows(
-    records: Iterator[Record], name: str, wanted: set[str], done: int = 0, delimited: bool = False
+    records: Iterator[Record], name: str, wanted: Wanted, done: int = 0, delimited: bool = False
 ) -> Iterator[Row]:
     """Ids count on from `done` and skip empty rows; messages count rows as a spreadsheet does."""
     opening = list(islice(records, _HEADER_WITHIN))
@@ -125,13 +131,13 @@ def _table_rows(
             done += 1
             columns = dict.fromkeys(names.values(), "")
             columns |= {names.get(i, f"column {i + 1}"): c for i, c in enumerate(cells) if c != ""}
-            row = _row(columns, done, place, wanted)
+            row = _row(columns, done, place, wanted.names)
             if delimited and any(cells[len(header) :]):
                 row = row._replace(error="more cells than the header has: is a quote missing?")
             yield row
 
 
-def _row(columns: dict[str, Any], number: int, place: str, texts: set[str]) -> Row:
+def _row(columns: dict[str, Any], number: int, place: str, texts: frozenset[str]) -> Row:
     """A cell holds a list as JSON or as Python prints it; guidance also with semicolons."""
     fields = {}
     for key, cell in columns.items():
@@ -154,21 +160,21 @@ def _listed(cell: str, field: str) -> Any:
             pass  # text in brackets
     if field in _GUIDANCE:
         return [phrase for phrase in map(str.strip, re.split("[;；\n]", cell)) if phrase]
-    return ([cell] if field == "summaries" else cell) if cell else None
+    return ([cell] if field in ("summaries", "comments") else cell) if cell else None
 
 
-def _find_header(records: Sequence[Sequence[Any]], wanted: set[str]) -> int | None:
+def _find_header(records: Sequence[Sequence[Any]], wanted: Wanted) -> int | None:
     """The fullest row that names a wanted field: a title above it may be "Text" too."""
-    found = [i for i, cells in enumerate(records) if wanted.intersection(map(field_name, cells))]
+    found = [i for i, cells in enumerate(records) if wanted.among(cells)]
     return max(found, key=lambda i: min(2, sum(cell != "" for cell in records[i])), default=None)
 
 
-def _column_names(header: Sequence[Any], name: str, wanted: set[str]) -> dict[int, str]:
+def _column_names(header: Sequence[Any], name: str, wanted: Wanted) -> dict[int, str]:
     names: dict[int, str] = {}
     used = set()
     for index, cell in enumerate(header):
         if field := field_name(cell):
-            if field in used and field in wanted:
+            if field in used and wanted.among([field]):
                 raise KeygistError(f"{name}: two columns are named `{field}`; rename one")
             names[index] = str(cell).strip() + (f" (column {index + 1})" if field in used else "")
             used.add(field)
@@ -180,9 +186,15 @@ def _widest(records: Iterable[Sequence[Any]]) -> list[str]:
     return next((cells for cells in islice(filled, 5) if len(cells) > 1), [])
 
 
-def _no_header(name: str, wanted: set[str], records: Sequence[Sequence[Any]]) -> KeygistError:
+def _no_header(name: str, wanted: Wanted, records: Sequence[Sequence[Any]]) -> KeygistError:
     found = _widest(records) or [str(cell)[:30] for cells in records[:1] for cell in cells]
-    field = "text" if "text" in wanted else min(wanted, key=len)
+    if wanted.records and "summary" not in wanted.names:
+        known = ", ".join(sorted(wanted.names - {"", "table"})[:20])
+        return KeygistError(
+            f"{name}: no column that the model knows (columns found: {', '.join(found[:20])}; "
+            f"it knows {known})"
+        )
+    field = "text" if "text" in wanted.names else min(wanted.names, key=len)
     return KeygistError(
         f"{name}: no `{field}` column (columns found: {', '.join(found[:20])}); "
         "--text-field and --summary-field name other columns"

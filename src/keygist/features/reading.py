@@ -1,0 +1,29 @@
+"""A document to the passage that a generator reads, for each kind of input."""
+
+from collections.abc import Sequence
+
+from keygist.config import ModelConfig, job_of
+from keygist.features.article import read_article
+from keygist.features.passage import Passage, read_passage
+from keygist.features.record import read_record
+from keygist.features.tokenizer import Tokenizer
+from keygist.features.vocabulary import Vocabulary
+from keygist.text.document import Document
+from keygist.text.markup import hide_markup
+
+
+def read_source(
+    document: Document,
+    config: ModelConfig,
+    vocabulary: Vocabulary,
+    tokenizer: Tokenizer,
+    focus: Sequence[str] = (),
+    require: Sequence[Sequence[str]] = (),
+    avoid: Sequence[str] = (),
+) -> Passage:
+    job = job_of(config.architecture)
+    if job == "describe":
+        return read_record(document, tokenizer, config.text, vocabulary, focus, require, avoid)
+    if job == "comment":
+        return read_article(document, tokenizer, config, vocabulary, focus, require)
+    return read_passage(hide_markup(document.text), tokenizer, config.text.window, focus, require)
