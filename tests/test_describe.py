@@ -92,6 +92,13 @@ def test_a_name_unlike_any_in_training_is_written_whole(folder, name):
     assert "Quill Lantern" not in result.output and "青川馆" not in result.output
 
 
+@pytest.mark.parametrize("year", [-44, "<1900", "~1500"])
+def test_a_number_keeps_its_sign(folder, year):
+    assert str(keygist.describe(MIRA | {"birthYear": year}, model=folder)) == TOLD.replace(
+        "1961", str(year)
+    )
+
+
 def test_references_and_guidance_are_not_fields(folder):
     row = MIRA | {"id": "a", "summary": "Zorb", "avoid": ["never"]}
     result = keygist.describe(row, model=folder)

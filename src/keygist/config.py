@@ -56,6 +56,7 @@ class TextSettings(Settings, frozen=True):
     min_count: Count = 2
     textrank_words: Annotated[int, Meta(ge=0, le=100)] = 0  # keywords found in each source
     # table2text
+    signed_numbers: bool = False  # -3.5 and <5 are single tokens
     field_order: Literal["sorted", "given"] = "sorted"
     field_count: Count = 3  # records that a field must be in to have an embedding of its own
     # graph2seq

@@ -35,6 +35,16 @@ class Passage:
     def words(self) -> list[Word]:
         return [token.word for token in self.tokens if token.start == token.word.start]
 
+    @cached_property
+    def read_text(self) -> str:
+        """The folded text of the words read, with a line break wherever some were passed over."""
+        pieces, end = [], 0
+        for word in self.words:
+            gap = self.folded[end : word.start]
+            pieces += [gap if gap in ("", " ") else "\n", word.text]
+            end = word.end
+        return "".join(pieces)
+
     @property
     def first_word(self) -> Word | None:
         return next((w for w in self.words if w.start < self.length and w.tag != MARK), None)

@@ -15,19 +15,22 @@ from keygist.text.tokens import (
     iter_tokens,
     whole_word,
 )
-from keygist.text.words import MARK, Word, iter_words
+from keygist.text.words import MARK, Word, iter_words, with_signs
 
 
 class Tokenizer:
-    def __init__(self, unit: Unit, subwords: bytes | None = None) -> None:
+    def __init__(self, unit: Unit, subwords: bytes | None = None, signed: bool = False) -> None:
         """`subwords` is the model that `learn_subwords` returns."""
-        self.subwords = subwords
+        self.subwords, self._signed = subwords, signed
         self._split: Splitter = characters if unit == "character" else whole_word
         if subwords is not None:
             self._split = _subword_splitter(subwords)
 
     def tokens(self, folded: str, start: int = 0, end: int | None = None) -> Iterator[Token]:
-        return iter_tokens(folded, iter_words(folded, start, end), self._split)
+        words = iter_words(folded, start, end)
+        return iter_tokens(
+            folded, with_signs(folded, words) if self._signed else words, self._split
+        )
 
     def keys(self, text: str) -> list[str]:
         return [token.key for token in self.tokens(fold(text))]

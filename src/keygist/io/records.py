@@ -82,7 +82,7 @@ def _flattened(name: str, value: Any, depth: int) -> Iterator[tuple[str, str]]:
 def _written(value: Any) -> str:
     if isinstance(value, bool):
         value = str(value).upper()
-    elif value is None or (isinstance(value, float) and math.isnan(value)):
+    elif isinstance(value, bytes | None) or (isinstance(value, float) and math.isnan(value)):
         return ""
     elif isinstance(value, float) and not isinstance(value, WrittenFloat) and value.is_integer():
         value = int(value)  # a data frame's years, in a column that has gaps

@@ -46,7 +46,9 @@ class Blueprint(NamedTuple):
             with reading(folder / SUBWORDS):
                 subwords = (folder / SUBWORDS).read_bytes()
         vocabulary = read_json(folder / VOCABULARY, Vocabulary)
-        return cls(config, vocabulary, Tokenizer(config.text.unit, subwords))
+        return cls(
+            config, vocabulary, Tokenizer(config.text.unit, subwords, config.text.signed_numbers)
+        )
 
     def write(self, folder: Path) -> None:
         (folder / CONFIG).write_bytes(msgspec.json.format(msgspec.json.encode(self.config)) + b"\n")

@@ -51,13 +51,7 @@ def make_brief(
         if not raw:
             if config.search.within_source and not passage.condensed:
                 limit = _within_source(limit, passage, kept)
-            rules = [
-                *([Grounding(passage, vocabulary, subwords)] if job != "comment" else []),
-                *([NoSkips(passage)] if job == "describe" else []),
-                NoRepeats(config.search.no_repeat, passage.folded, prose=job == "describe"),
-                Punctuation(passage.folded),
-                *([NoDangling(passage.words)] if limit or bans else []),
-            ]
+            rules = _rules(passage, config, vocabulary, pressed=bool(limit or bans))
         # Pressed by a limit, a model that writes full stops would sooner stop without one.
         stops = not SENTENCE_ENDS.isdisjoint(vocabulary.keys[:_COMMONEST])
         whole = job == "describe" and limit is not None and stops
@@ -66,6 +60,21 @@ def make_brief(
         if not kept or brief.fits(brief.completed(Draft())):
             return brief
         kept = kept[:-1]
+
+
+def _rules(
+    passage: Passage, config: ModelConfig, vocabulary: Vocabulary, pressed: bool
+) -> list[Rule]:
+    """The most important first. `pressed`: by a limit or a ban."""
+    job, size = job_of(config.architecture), config.search.no_repeat
+    rules: list[Rule] = []
+    if job != "comment":
+        rules.append(Grounding(passage, vocabulary, config.text.unit == "subword"))
+    if job == "describe":
+        rules += [NoSkips(passage), NoRepeats(size, passage.read_text, prose=True)]
+    else:
+        rules.append(NoRepeats(size, passage.folded))
+    return [*rules, Punctuation(passage.folded), *([NoDangling(passage.words)] if pressed else [])]
 
 
 def _within_source(

@@ -27,7 +27,7 @@ class Grounding(Rule):
 
     def __init__(self, passage: Passage, vocabulary: Vocabulary, subwords: bool = False) -> None:
         self._passage, self._vocabulary, self._subwords = passage, vocabulary, subwords
-        self._source = _read_text(passage)
+        self._source = passage.read_text
         self._verdicts = {word.text: True for word in passage.words}
         if passage.labels:
             self._source += "\n" + passage.labels
@@ -185,13 +185,3 @@ class Grounding(Rule):
                     if piece not in words and not chinese_names.may_stand_for(piece, name):
                         stubs.add(piece)
         return heads, tails - {name.text[:cut] for name in names for cut in range(len(name.text))}
-
-
-def _read_text(passage: Passage) -> str:
-    """The folded text of the words read, with a line break wherever some were passed over."""
-    pieces, end = [], 0
-    for word in passage.words:
-        gap = passage.folded[end : word.start]
-        pieces += [gap if gap in ("", " ") else "\n", word.text]
-        end = word.end
-    return "".join(pieces)

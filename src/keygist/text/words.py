@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 import Stemmer
@@ -25,6 +25,8 @@ _PIECE = re.compile(
 # Latin, Greek and Cyrillic letters, and digits: LETTER would take milliseconds a phrase to compile.
 _NEIGHBOUR = "[0-9a-zß-öø-ɏ\u0300-\u045f]"
 STRAIGHT_QUOTES = str.maketrans("“”‘’", "\"\"''")
+SIGNS = frozenset("-+<>≤≥~")
+_SIGNED = re.compile(f"(?<![^\\s(:{HAN}]).[0-9]")
 _PLAIN = re.compile(r"[^\W_]+")
 _ASCII_GAPS = bytes(code if chr(code).isalnum() else 32 for code in range(256))
 
@@ -49,6 +51,19 @@ def iter_words(folded: str, start: int = 0, end: int | None = None) -> Iterator[
                 position += len(word)
         else:
             yield Word(match[0], match.start(), match.end(), SPACED if kind else MARK)
+
+
+def with_signs(folded: str, words: Iterable[Word]) -> Iterator[Word]:
+    """A sign joins the number that it opens, so that the two are copied together."""
+    sign = None
+    for word in words:
+        if sign:
+            yield Word(sign.text + word.text, sign.start, word.end, SPACED)
+            sign = None
+        elif word.text in SIGNS and _SIGNED.match(folded, word.start):
+            sign = word
+        else:
+            yield word
 
 
 def plain_words(folded: str) -> list[str]:

@@ -183,10 +183,11 @@ def _pairs(examples: Iterable[Example], config: ModelConfig) -> Iterator[Pair]:
 
 
 def _new_tokenizer(pairs: Iterable[Pair], config: ModelConfig) -> Tokenizer:
-    if config.text.unit != "subword":
-        return Tokenizer(config.text.unit)
-    texts = (text for pair in pairs for text in (pair.text, pair.summary))
-    return Tokenizer("subword", learn_subwords(texts, config.text.vocabulary))
+    settings, subwords = config.text, None
+    if settings.unit == "subword":
+        texts = (text for pair in pairs for text in (pair.text, pair.summary))
+        subwords = learn_subwords(texts, settings.vocabulary)
+    return Tokenizer(settings.unit, subwords, settings.signed_numbers)
 
 
 def _english() -> Vocabulary | None:

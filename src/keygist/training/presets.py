@@ -19,7 +19,7 @@ DEFAULTS: dict[str, Preset] = {
     # Its dev loss, with predicted keywords, may rise for as long as it is given gold ones.
     "coselective": {"patience": 1000},
     "table2text": {"window": 128, "max_output": 100, "condense": False, "min_count": 3}
-    | {"batch_size": 32, "max_epochs": 12, "dropout": 0.2, "no_repeat": 4},
+    | {"batch_size": 32, "max_epochs": 12, "dropout": 0.2, "no_repeat": 4, "signed_numbers": True},
     "graph2seq": {"window": WINDOW, "textrank_words": KEYWORDS, "condense": False}
     | {"batch_size": 16, "max_epochs": 12, "dropout": 0.2, "beam": 2, "temperature": 0.6},
     "extractive": _SCORER,

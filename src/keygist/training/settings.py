@@ -25,7 +25,7 @@ from keygist.training.presets import DEFAULTS, PAPERS
 
 _SECTIONS = ("text", "network", "training", "search")
 # The weights depend on these, so fine-tuning cannot change them.
-_FIXED = {"unit", "vocabulary", "source_vocabulary", "min_count"}
+_FIXED = {"unit", "vocabulary", "source_vocabulary", "min_count", "signed_numbers"}
 _FIXED |= {*NetworkSettings.__struct_fields__} - {"dropout", "coverage", "guide", "threshold"}
 _FINE_TUNING = TrainingSettings(learning_rate=0.001, batch_size=32, max_epochs=6)
 _KEPT_IN_FINE_TUNING = ("precision", "patience", "mert")
@@ -38,7 +38,7 @@ _OWNERS = {
     "guide guide_hidden": "pointer kign",
     "textrank_words": "pointer kign graph2seq",
     "field_order field_count field_input dual_attention field_embedding": "table2text",
-    "position_embedding mentions hide_values": "table2text",
+    "position_embedding mentions hide_values signed_numbers": "table2text",
     "vertices vertex_window edges vertex_layers graph_layers heads positions": "graph2seq",
     "initial baseline references temperature top_k": "graph2seq",
     "copy_head": "table2text graph2seq",
