@@ -43,6 +43,10 @@ def markdown(columns: list[str], rows: list[list[str]]) -> str:
     return "\n".join([lines[0], "|---" * len(columns) + "|", *lines[1:]]) + "\n"
 
 
+def with_interval(report: dict, name: str) -> str:
+    return "{:.1f} ({:.1f}-{:.1f})".format(report[name], *report["intervals"][name])
+
+
 def jsonl(rows: list[dict]) -> str:
     return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
 

@@ -5,6 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
+from common import with_interval
 from e2e_slots import slot_errors, ungrounded
 
 import keygist
@@ -15,10 +16,6 @@ from keygist.search.guidance import Guidance, Request
 from keygist.text.sentences import split_sentences
 
 OFF_TOPIC = 10
-
-
-def with_interval(report: dict, name: str) -> str:
-    return "{:.1f} ({:.1f}-{:.1f})".format(report[name], *report["intervals"][name])
 
 
 def measure_descriptions(folder: Path, file: Path, slots: bool) -> dict[str, str]:

@@ -73,6 +73,38 @@ def posts(count, seed):
     return rows
 
 
+def small_world():
+    """Each of three lands has a town of every name, and only links tell which is whose."""
+    lands = ["Alba", "Brin", "Cora"]
+    towns = [
+        {"entity": f"Port {n} ({land})", "links": [land], "type": "GPE"}
+        for n in range(8)
+        for land in lands
+    ]
+    rows = [{"entity": land, "links": [], "aliases": ["布林"] * (land == "Brin")} for land in lands]
+    people = [
+        {"entity": "Ada Quill", "links": [], "type": "PER"},
+        {"entity": "Harbour", "links": []},
+    ]
+    return [*rows, *towns, *people]
+
+
+def linked_stories(count, seed, unseen=False):
+    """The text calls its land only `there`, so the linked entities alone can say which it is."""
+    rng, rows = random.Random(seed), []
+    for _ in range(count):
+        land, numbers = (
+            rng.choice(["Alba", "Brin", "Cora"]),
+            rng.sample(range(5, 8) if unseen else range(5), 2),
+        )
+        names = [f"Port {number}" for number in numbers]
+        text = f"From there we visited the harbour, {names[0]} and {names[1]}."
+        mentions = [{"mention": "there", "entity": land, "candidates": [land]}]
+        mentions += [{"mention": name, "entity": f"{name} ({land})"} for name in names]
+        rows.append({"text": text, "mentions": mentions})
+    return rows
+
+
 def write_rows(path, rows):
     path.write_text("".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows), "utf-8")
     return path

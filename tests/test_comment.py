@@ -55,6 +55,15 @@ def test_keywords_hold_their_sentences_and_shared_ones_join_them():
     )
 
 
+def test_a_word_of_the_title_stays_a_keyword_among_off_topic_sentences():
+    text = "Lanterns glow. " + f"{ENGLISH} " * 2
+
+    def names(title):
+        return [v["text"] for v in keygist.graph({"title": title, "text": text})["vertices"][1:]]
+
+    assert "glow" in names("They glow") and "glow" not in names("So it is")
+
+
 @given(st.lists(st.sampled_from(SENTENCES), min_size=1, max_size=8), st.sampled_from(["", "Boats"]))
 def test_every_sentence_is_held_and_empty_has_just_those_without_a_keyword(sentences, title):
     text = "\n\n".join(sentences)

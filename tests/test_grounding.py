@@ -18,6 +18,7 @@ from keygist.search.grounding import Grounding
         ("Ships left Austria and Iran.", "Australia warns, so does Iraq", ["Australia", "Iraq"]),
         ("The United Nations met in the U.S. today.", "UN meets in US", []),
         ("Rain hit British Columbia and Latin America.", "Rain hits UK, then US", ["UK", "US"]),
+        ("It shut on 1974-08-01.", "Shut in August 1974, not June", ["June"]),
         ("They told us so.", "Told by the US", ["US"]),
         ("俄罗斯售出1.2万吨小麦", "俄售出12000吨小麦", []),
         ("俄罗斯售出1.2万吨小麦", "法国售出三吨小麦", ["法国", "三"]),

@@ -8,7 +8,18 @@ import time
 import numpy as np
 import pytest
 import torch
-from conftest import CHINESE, GENERATORS, ROOT, TINY, cli, people, posts, shop_rows, write_rows
+from conftest import (
+    CHINESE,
+    GENERATORS,
+    ROOT,
+    TINY,
+    cli,
+    linked_stories,
+    people,
+    posts,
+    shop_rows,
+    write_rows,
+)
 from rich.console import Console
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -106,6 +117,39 @@ def test_structured_models_resume_exactly_and_train_in_bf16(
     assert saved(train(files, tmp_path / "parts", architecture, **options)) == saved(whole)
     losses = curves(whole)["train/nll"]
     assert losses[-1][1] < losses[0][1]
+
+
+@pytest.mark.parametrize(
+    ("architecture", "settings"),
+    [
+        ("hm-gdc", {"optimizer": "muon", "context_from": 0.3, "accumulate": 2, "heads": 2}),
+        ("hm-gdc", {"form": "recurrent", "context_from": 0.6, "average": "example"}),
+        ("dca", {"objective": "reinforce", "order": "random", "batch_size": 4}),
+    ],
+)
+def test_document_models_resume_exactly_in_bf16(
+    tmp_path, interrupt, monkeypatch, architecture, settings
+):
+    rows = linked_stories(12, 1)
+    if architecture == "hm-gdc":
+        rows = [
+            {"sentences": [r["text"]] * 3, "target": [r["summary"]] * 3} for r in shop_rows(12, 1)
+        ]
+    files = [write_rows(tmp_path / "rows.jsonl", rows)] * 2
+    options = {"steps": 9, "settings": settings | {"precision": "auto"}}
+    use_bf16(monkeypatch)
+    whole = train(files, tmp_path / "whole", architecture, **options)
+    interrupt(4)
+    with pytest.raises(KeyboardInterrupt):
+        train(files, tmp_path / "parts", architecture, **options)
+    assert saved(train(files, tmp_path / "parts", architecture, **options)) == saved(whole)
+
+
+def test_a_stray_accented_capital_does_not_make_a_lower_case_corpus_cased(tmp_path):
+    rows = [{"text": "Álvaro is a german poet", "summary": "Álvaro is a german poet"}] * 4
+    folder = train([write_rows(tmp_path / "rows.jsonl", rows)] * 2, tmp_path / "model", steps=1)
+    vocabulary = keygist.load(folder).blueprint.vocabulary
+    assert vocabulary.is_common("poet") and not vocabulary.is_common("german")
 
 
 def test_the_best_step_and_the_patience_count_survive_a_restart(

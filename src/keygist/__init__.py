@@ -17,17 +17,20 @@ if TYPE_CHECKING:
     from keygist.jobs.graph import graph
     from keygist.jobs.headline import headline
     from keygist.jobs.keywords import keywords
+    from keygist.jobs.link import link
     from keygist.jobs.summarize import summarize
+    from keygist.jobs.translate import translate
     from keygist.metrics.report import score
-    from keygist.result import Keyword, Result, Span
+    from keygist.result import Keyword, Link, Result, Span
     from keygist.runtime.loading import load
     from keygist.runtime.model import Model
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 __all__ = [
     "Explanation",
     "KeygistError",
     "Keyword",
+    "Link",
     "Model",
     "Result",
     "Span",
@@ -40,10 +43,12 @@ __all__ = [
     "headline",
     "heat_map",
     "keywords",
+    "link",
     "load",
     "read",
     "score",
     "summarize",
+    "translate",
 ]
 
 # Imported on first use, so that each command pays only for what it runs.
@@ -59,6 +64,9 @@ _HOMES = {
     "headline": "jobs.headline",
     "summarize": "jobs.summarize",
     "keywords": "jobs.keywords",
+    "link": "jobs.link",
+    "translate": "jobs.translate",
+    "Link": "result",
     "read": "io.reader",
     "Keyword": "result",
     "load": "runtime.loading",

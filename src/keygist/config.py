@@ -33,12 +33,13 @@ FORMATS = (
 # The architectures that score parts of a document, and the job of each. All others write text.
 SCORERS = {"global-local": "summarize", "extractive": "summarize", "ranker": "keywords"}
 # The generators that read something other than running text, and the job of each.
-STRUCTURED = {"table2text": "describe", "graph2seq": "comment"}
+STRUCTURED = {"table2text": "describe", "graph2seq": "comment", "hm-gdc": "translate"}
+UNBUNDLED = STRUCTURED | {"dca": "link"}  # the user trains a model for each of these jobs
 SEQUENCE_BASELINES = ("title", "text", "both")  # `graph2seq`'s baselines that are `seq2seq`
 
 
 def job_of(architecture: str) -> str:
-    return SCORERS.get(architecture) or STRUCTURED.get(architecture, "headline")
+    return SCORERS.get(architecture) or UNBUNDLED.get(architecture, "headline")
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
@@ -63,6 +64,9 @@ class TextSettings(Settings, frozen=True):
     vertices: Annotated[int, Meta(ge=16, le=512, multiple_of=16)] = 32  # at most
     vertex_window: Annotated[int, Meta(ge=1, le=512)] = 64  # tokens read of a vertex's text
     edges: Literal["sentences", "tfidf"] = "sentences"
+    title_words: bool = True  # are keywords too, and marked as the title's
+    # hm-gdc
+    run: Annotated[int, Meta(ge=1, le=1024)] = 16  # consecutive sentences that are read together
 
 
 class NetworkSettings(Settings, frozen=True):
@@ -108,6 +112,22 @@ class NetworkSettings(Settings, frozen=True):
     positions: Literal["learned", "sinusoidal"] = "learned"
     initial: Literal["title", "max", "mean"] = "title"  # the decoder's first state
     baseline: Literal["none", "title", "text", "both", "words", "keywords", "sentences"] = "none"
+    # hm-gdc
+    form: Literal["transformer", "recurrent"] = "transformer"
+    document: Literal["both", "encoder", "decoder", "none"] = "both"  # where the context enters
+    descent: Literal["sentences", "words"] = "sentences"  # what the weights down sum to 1 over
+    scope: Literal["sentence", "run"] = "sentence"  # the words that the decoder's G attends to
+    smoothing: Share = 0.0  # of the labels
+    # dca
+    local: Literal["attention", "convolution"] = "attention"
+    dynamic: Literal["neighbours", "linked", "none"] = "neighbours"
+    pooling: Literal["top", "softmax", "mean"] = "top"
+    order: Literal["offset", "size", "random"] = "offset"
+    objective: Literal["softmax", "margin", "reinforce"] = "softmax"
+    cues: bool = True  # features of names, counts and links, beside the paper's five
+    shortlist: Annotated[int, Meta(ge=0, le=50)] = 0  # candidates kept; 0 keeps all
+    remembered: Annotated[int, Meta(ge=1, le=1024)] = 32  # the latest linked entities
+    neighbours: Annotated[int, Meta(ge=1, le=1000)] = 8  # of each of them
     # the rest
     word_buckets: Count = 16384  # rows of `guided`'s table of hashed words and endings
     decoder: Literal["concat", "attentive"] = "concat"  # this and the next two: `global-local`
@@ -118,7 +138,7 @@ class NetworkSettings(Settings, frozen=True):
 class TrainingSettings(Settings, frozen=True):
     batch_size: Count = 64
     accumulate: Count = 1  # parts that a batch is cut into, to save memory
-    optimizer: Literal["adamw", "adam", "adagrad", "sgd"] = "adamw"
+    optimizer: Literal["adamw", "adam", "adagrad", "sgd", "muon"] = "adamw"
     learning_rate: Amount = 0.003
     schedule: Literal["linear", "constant", "cosine", "halving", "plateau"] = "linear"
     halve_after: Count = 6  # epochs, with the halving schedule
@@ -135,6 +155,8 @@ class TrainingSettings(Settings, frozen=True):
     stage_rows: Count | None = None  # for MERT or the guide; None: in proportion to the steps
     hide_values: Share = 0.3  # of a record's values, shown as unknown words to teach copying
     references: Count = 8  # an article's comments that share one pass of the encoder
+    context_from: Annotated[float, Meta(ge=0, le=1)] = 0.8  # share of the steps on lone sentences
+    hints: Share = 0.1  # of the sentences, followed by a word of their translation
     precision: Literal["auto", "float32"] = "auto"  # auto: bf16 where the hardware has it
     weights: Literal["float32", "int8"] = "float32"  # as stored
     output_layer: Literal["int8", "float32"] = "int8"  # its arithmetic in the exported graph

@@ -22,6 +22,7 @@ class Span(_Record, frozen=True):
     source_end: int
     id: Any = None  # of the source, in a summary of several
     field: str | None = None  # of a record: the offsets are then into that field's value
+    sentence: int | None = None  # of a translation: `start` and `end` are into this one
 
 
 class Keyword(_Record, frozen=True):
@@ -36,10 +37,21 @@ class Keyword(_Record, frozen=True):
         return self.text
 
 
+class Link(_Record, frozen=True):
+    """`source[start:end]` names `entity`; None if it has no candidate."""
+
+    start: int
+    end: int
+    entity: str | None
+
+    def __str__(self) -> str:
+        return self.entity or "-"
+
+
 class Result(msgspec.Struct, frozen=True):
     id: Any
-    output: str | list[Keyword] | None = None  # None when `error` is set
-    alternatives: list[str] = []
+    output: str | list[str] | list[Keyword] | list[Link] | None = None  # None with an `error`
+    alternatives: list[Any] = []  # each like `output`
     spans: list[Span] = []
     unmet: list[str] = []
     condensed: bool = False
@@ -49,9 +61,13 @@ class Result(msgspec.Struct, frozen=True):
     generated: bool = False  # true of a comment, which could be taken for a reader's
 
     def __str__(self) -> str:
-        if isinstance(self.output, list):
-            return "; ".join(" ".join(keyword.text.split()) for keyword in self.output)
-        return self.output or ""
+        if not isinstance(self.output, list):
+            return self.output or ""
+        items = (" ".join(str(item).split()) for item in self.output)
+        return ("\n" if self.is_translation() else "; ").join(items)
+
+    def is_translation(self) -> bool:
+        return isinstance(self.output, list) and all(isinstance(x, str) for x in self.output or [0])
 
     def origins(self) -> list[Any]:
         """Of a summary of several documents: the id of each line's source."""

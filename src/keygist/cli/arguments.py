@@ -34,22 +34,20 @@ def add_machine(parser: ArgumentParser) -> None:
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
 
 
-def add_guidance(parser: ArgumentParser, sentences: bool = True) -> None:
+def add_guidance(parser: ArgumentParser, job: str = "headline") -> None:
     group = parser.add_argument_group("guidance")
     for name, meaning in {
         "focus": "what the output should be about",
         "require": "must appear",
         "avoid": "must not appear",
     }.items():
-        add_phrases(group, name, meaning)
+        if (job, name) != ("translate", "focus"):
+            add_phrases(group, name, meaning)
     limits = group.add_mutually_exclusive_group()
-    for name in ("sentences", "words", "chars") if sentences else ("words", "chars"):
-        limits.add_argument(
-            f"--{name}",
-            type=int,
-            metavar="N",
-            help="upper limit" if sentences else "in one phrase, at most",
-        )
+    part = {"keywords": "phrase", "translate": "sentence"}.get(job)
+    for name in ("words", "chars") if part else ("sentences", "words", "chars"):
+        meaning = f"in one {part}, at most" if part else "upper limit"
+        limits.add_argument(f"--{name}", type=int, metavar="N", help=meaning)
 
 
 def add_generation(parser: ArgumentParser, style: bool = True) -> None:
@@ -74,6 +72,11 @@ def add_required_fields(parser: ArgumentParser) -> None:
 def add_temperature(parser: ArgumentParser) -> None:
     meaning = "of a comment's sampling; 0 gives the likeliest (default: the model's)"
     parser.add_argument("--temperature", type=float, metavar="T", help=meaning)
+
+
+def add_glossary(parser: ArgumentParser) -> None:
+    meaning = "rows with a source term, and the target that it must become"
+    parser.add_argument("--glossary", metavar="FILE", help=meaning)
 
 
 def add_keywords(parser: ArgumentParser) -> None:

@@ -7,7 +7,7 @@ from itertools import repeat, tee
 from typing import Any
 
 from keygist.cli import arguments as shared
-from keygist.config import STRUCTURED
+from keygist.config import UNBUNDLED
 
 _JOBS = {
     "headline": "write one line for each document",
@@ -15,6 +15,8 @@ _JOBS = {
     "keywords": "rank the key phrases of each document",
     "describe": "write sentences for each record",
     "comment": "write a reader's comment on each article",
+    "translate": "translate each sentence, with its document as context",
+    "link": "link each mention to an entity of a knowledge base",
 }
 
 
@@ -27,7 +29,7 @@ def register(commands: Any) -> None:
             metavar="FILE",
             help="documents, files of rows, or folders (default: standard input)",
         )
-        bundled = job not in STRUCTURED.values()
+        bundled = job not in UNBUNDLED.values()
         models = "default: bundled, by each text's language" if bundled else "from `keygist train`"
         parser.add_argument("--model", metavar="NAME|DIR", help=models)
         parser.add_argument("--json", action="store_true", help="a JSON line for each document")
@@ -37,14 +39,17 @@ def register(commands: Any) -> None:
             metavar="OUT",
             help="a file; .jsonl, .csv and .xlsx keep the input's columns",
         )
-        shared.add_guidance(parser, sentences=job != "keywords")
+        if job != "link":
+            shared.add_guidance(parser, job)
         if job == "keywords":
             shared.add_keywords(parser)
-        else:
+        elif job != "link":
             parser.add_argument("--count", type=int, metavar="N", help="N different outputs")
             shared.add_generation(parser, style=bundled)
         if job == "describe":
             shared.add_required_fields(parser)
+        if job == "translate":
+            shared.add_glossary(parser)
         if job == "comment":
             shared.add_temperature(parser)
             parser.add_argument(
@@ -80,6 +85,8 @@ def run(arguments: Namespace) -> int:
         reader = reader.for_records(own_writer("describe", options).blueprint.vocabulary.fields)
     else:
         reader = replace(reader, summary_field=None)
+    if arguments.job == "translate":
+        reader = reader.for_sentences()
     failed = False
     with (
         open_results(arguments.output, files, arguments.json) as write,

@@ -20,6 +20,7 @@ def register(commands: Any) -> None:
         shared.add_keywords,
         shared.add_required_fields,
         shared.add_temperature,
+        shared.add_glossary,
         shared.add_machine,
         shared.add_input,
     ):

@@ -14,7 +14,7 @@ def register(commands: Any) -> None:
         "architecture",
         metavar="ARCH",
         help="guided, abs, seq2seq, copynet, pointer, cgu, cgu-pointer, kign, coselective, "
-        "table2text, graph2seq, extractive, global-local or ranker",
+        "table2text, graph2seq, hm-gdc, dca, extractive, global-local or ranker",
     )
     parser.add_argument(
         "--train",
@@ -34,6 +34,7 @@ def register(commands: Any) -> None:
     budget.add_argument("--steps", type=int, metavar="N")
     budget.add_argument("--epochs", type=int, metavar="N")
     parser.add_argument("--from", dest="start_from", metavar="MODEL", help="fine-tune this model")
+    parser.add_argument("--entities", metavar="FILE", help="for dca: the knowledge base, as rows")
     parser.add_argument("--preset", choices=["paper"], help="the paper's sizes and optimiser")
     parser.add_argument("--config", type=Path, metavar="FILE.toml", help="settings")
     parser.add_argument(
@@ -59,7 +60,7 @@ def run(arguments: Namespace) -> int:
         ) from error
 
     seed = [] if arguments.seed is None else [f"seed={arguments.seed}"]
-    names = "minutes steps epochs start_from preset cache overwrite threads device started".split()
+    names = "minutes steps epochs start_from entities preset cache overwrite threads device started"
     train(
         arguments.architecture,
         arguments.train,
@@ -67,6 +68,6 @@ def run(arguments: Namespace) -> int:
         arguments.out,
         settings=read_overrides(arguments.config, [*arguments.set, *seed]),
         **input_options(arguments),
-        **{name: getattr(arguments, name) for name in names},
+        **{name: getattr(arguments, name) for name in names.split()},
     )
     return 0

@@ -10,6 +10,7 @@ from keygist.config import SEQUENCE_BASELINES, ModelConfig
 from keygist.features.passage import Passage, read_passage
 from keygist.features.tokenizer import Tokenizer
 from keygist.features.topic_graph import (
+    TITLED,
     Kind,
     Vertex,
     edge_weights,
@@ -66,7 +67,7 @@ def read_article(
     kept = names > 0
     if not kept.any() or passage.tokens[kept.argmax()].start >= passage.length:
         kept |= [token.word == passage.first_word for token in passage.tokens]  # so it is not empty
-    kinds = np.array([vertex.kind for vertex in vertices], np.int64)
+    kinds = np.array([TITLED if vertex.titled else vertex.kind for vertex in vertices], np.int64)
     return replace(
         passage,
         tokens=list(compress(passage.tokens, kept.tolist())),

@@ -1,5 +1,6 @@
 """A document to the passage that a generator reads, for each kind of input."""
 
+import sys
 from collections.abc import Sequence
 
 from keygist.config import ModelConfig, job_of
@@ -26,4 +27,6 @@ def read_source(
         return read_record(document, tokenizer, config.text, vocabulary, focus, require, avoid)
     if job == "comment":
         return read_article(document, tokenizer, config, vocabulary, focus, require)
+    if job == "translate":  # it was cut to the window already, and required phrases go on top
+        return read_passage(document.text, tokenizer, sys.maxsize - 1, require=require)
     return read_passage(hide_markup(document.text), tokenizer, config.text.window, focus, require)

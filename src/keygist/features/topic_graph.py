@@ -33,10 +33,14 @@ class Kind(IntEnum):
     SENTENCE = 4  # in the hierarchical baseline
 
 
+TITLED = len(Kind) + 1  # the kind that the network is told, for a keyword that the title has
+
+
 class Vertex(NamedTuple):
     kind: Kind
     name: range  # of the passage's tokens: the keyword
     sentences: list[range]
+    titled: bool = False
 
 
 def split_article(passage: Passage, body: int) -> tuple[range, list[range]]:
@@ -57,11 +61,13 @@ def topic_vertices(passage: Passage, body: int, settings: TextSettings) -> list[
     title, sentences = split_article(passage, body)
     starts = [passage.tokens[sentence.start].start for sentence in sentences]
     keywords, covered = [], set()
-    for uses in _keywords(passage, settings):
+    heading = passage.tokens[title.stop - 1].end if title and settings.title_words else 0
+    for uses in _keywords(passage, settings, heading):
         in_text = [word for word in uses if body <= word.start < passage.length]
         held = sorted({bisect_right(starts, word.start) - 1 for word in in_text})
         name = tokens_of((in_text or uses)[0], passage)
-        keywords.append(Vertex(Kind.KEYWORD, name, [sentences[index] for index in held]))
+        own = [sentences[index] for index in held]
+        keywords.append(Vertex(Kind.KEYWORD, name, own, uses[0].start < heading))
         covered.update(held)
     rest = [sentence for index, sentence in enumerate(sentences) if index not in covered]
     empty = [Vertex(Kind.EMPTY, range(0), rest)] if rest else []
@@ -110,15 +116,16 @@ def tokens_of(term: Word, passage: Passage) -> range:
     return range(*(bisect_left(passage.tokens, at, key=_START) for at in (term.start, term.end)))
 
 
-def _keywords(passage: Passage, settings: TextSettings) -> list[list[Word]]:
-    """The user's words, TextRank's, and then the commonest names, while there is room."""
+def _keywords(passage: Passage, settings: TextSettings, heading: int) -> list[list[Word]]:
+    """While there is room: the user's words, those before `heading`, TextRank's, common names."""
     central = best_words(passage.words, settings.textrank_words)
     marked = {token.word.start for token in compress(passage.tokens, passage.focus)}
     found = []
     for text, uses in terms_of(passage).items():
         wanted = bool(marked) and any(word.start in marked for word in uses)
-        if wanted or text in central or TERM in map(_TAG, uses):
-            found.append(((not wanted, text not in central, -len(uses)), uses))
+        titled = uses[0].start < heading
+        if wanted or titled or text in central or TERM in map(_TAG, uses):
+            found.append(((not wanted, not titled, text not in central, -len(uses)), uses))
     found.sort(key=itemgetter(0))
     return [uses for _, uses in found[: settings.vertices - 2]]
 

@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from keygist.features.knowledge import KnowledgeBase
 from keygist.text.words import stem
 
 PAD, UNKNOWN, START, END = range(4)
@@ -23,6 +24,7 @@ class Vocabulary(msgspec.Struct, forbid_unknown_fields=True, dict=True):
     capitals: dict[str, str] = {}  # the usual spelling of words that are seldom in lower case
     unsure: list[str] = []  # words never seen in a cased text, which may be names
     fields: dict[str, int] = {}  # of records, with how much of each a text usually tells
+    base: KnowledgeBase | None = None  # a linker's
 
     def __len__(self) -> int:
         return len(self.keys)

@@ -34,7 +34,7 @@ _OPENINGS = {
 }
 _ARRAY = re.compile(r'\s*\[\s*\{\s*"')
 _OPENING_CHARS = 1000
-_REFERENCES = ("summary", "keywords", "comments")
+_REFERENCES = ("summary", "keywords", "comments", "target")
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,9 @@ class Reader:
         """A header is known by a model's `fields`; or, with none given, by its references."""
         needs = ("table", *filter(None, fields)) if fields else ("summary", "summaries")
         return replace(self, needs=needs, records=True, expects_rows=True)
+
+    def for_sentences(self) -> "Reader":
+        return replace(self, needs=(*self.needs, "sentences"))
 
     def each(self, paths: Iterable[str]) -> Iterator[Row]:
         """A file that cannot be read ends in a failed row, and the next file is still read."""

@@ -25,7 +25,7 @@ _UNWRITTEN = (".parquet", ".xls", ".xlsm", ".ods", ".pdf", ".doc", ".docx")
 def open_results(name: str | None, inputs: Sequence[str], as_json: bool) -> Iterator[Write]:
     """The file's ending picks the format. Files of rows keep the input's columns."""
     if name is None or name == "-":
-        yield lambda result, _: sys.stdout.write(_line(result, as_json))
+        yield _line_writer(sys.stdout.write, as_json)
         return
     suffix = file_suffix(name)
     if suffix in _UNWRITTEN:
@@ -46,7 +46,21 @@ def open_results(name: str | None, inputs: Sequence[str], as_json: bool) -> Iter
             yield lambda result, columns: _put(file, next(marks, ",\n") + _merged(result, columns))
             _put(file, next(marks, "") + "\n]\n")
         else:
-            yield lambda result, _: _put(file, _line(result, as_json))
+            yield _line_writer(partial(_put, file), as_json)
+
+
+def _line_writer(put: Callable[[str], object], as_json: bool) -> Write:
+    """A translation has a line for each sentence, and an empty line parts it from the next."""
+    gaps = iter([""])
+
+    def write(result: Result, _: Mapping[str, Any]) -> None:
+        if as_json or not result.is_translation():
+            put(_line(result, as_json))
+            return
+        for sentences in [result.output, *result.alternatives]:
+            put(f"{next(gaps, chr(10))}{Result(None, sentences)}\n")
+
+    return write
 
 
 def _line(result: Result, as_json: bool) -> str:
@@ -67,7 +81,10 @@ def _with_origins(result: Result) -> str | None:
 
 def _add(table: Table, result: Result, columns: Mapping[str, Any]) -> None:
     kept, fields = _beside(result, columns)
-    table.add(kept, fields | {"output": _with_origins(result) or fields.get("output")})
+    if result.is_translation():
+        fields["alternatives"] = [str(Result(None, each)) for each in result.alternatives]
+    shown = str(result) if isinstance(result.output, list) else fields.get("output")
+    table.add(kept, fields | {"output": _with_origins(result) or shown})
 
 
 def _beside(result: Result, columns: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:

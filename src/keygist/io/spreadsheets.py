@@ -121,10 +121,7 @@ def json_value(value: Any) -> Any:
 
 
 def _shown(value: Any) -> Any:
-    """Keywords and other lists, as a person reads them."""
-    if isinstance(value, list):
-        return "; ".join(item["text"] if isinstance(item, dict) else item for item in value)
-    return value
+    return "; ".join(value) if isinstance(value, list) else value
 
 
 def _flat(value: Any) -> Any:

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from keygist.config import STRUCTURED
+from keygist.config import UNBUNDLED
 from keygist.errors import KeygistError
 from keygist.io.fields import located, source_document
 from keygist.io.rows import Row, make_row
@@ -19,6 +19,7 @@ from keygist.text.script import detect_language
 if TYPE_CHECKING:
     from keygist.runtime.writing_model import WritingModel
 
+T = TypeVar("T")
 Document = str | Mapping[str, Any]
 Job = Callable[[Iterable[Row], Options], Iterator[Result]]
 Read = Callable[[Mapping[str, Any], Guidance], tuple[document.Document, Guidance]]
@@ -58,14 +59,19 @@ def _request(row: Row, guidance: Guidance, read: Read) -> Request | Result:
 
 
 def own_writer(job: str, options: Options) -> "WritingModel":
+    return cast("WritingModel", own_model(job, options))
+
+
+def own_model(job: str, options: Options) -> Model:
     """The user's model, for a job that has no bundled one."""
     if options.model is None:
-        [architecture] = (name for name, its_job in STRUCTURED.items() if its_job == job)
+        [architecture] = (name for name, its_job in UNBUNDLED.items() if its_job == job)
+        base = " --entities entities.jsonl" if job == "link" else ""
         raise KeygistError(
             f"`{job}` has no bundled model. Train one, and name it with --model: keygist train "
-            f"{architecture} --train train.jsonl --dev dev.jsonl --out runs/{job}"
+            f"{architecture} --train train.jsonl --dev dev.jsonl{base} --out runs/{job}"
         )
-    return cast("WritingModel", load_for(job, options.model))
+    return load_for(job, options.model)
 
 
 def model_picker(job: str, options: Options) -> Callable[[Request], Model]:
@@ -84,7 +90,7 @@ def in_chunks(
 ) -> Iterator[Result]:
     """Results in input order. `work` is given a model and requests that `pick` sent to it."""
     guidance = options.guidance()
-    for chunk in _chunks((_request(row, guidance, read) for row in rows), *most):
+    for chunk in chunks((_request(row, guidance, read) for row in rows), *most, _size):
         groups: dict[Any, dict[int, Request]] = defaultdict(dict)
         for index, item in enumerate(chunk):
             if isinstance(item, Request):
@@ -95,14 +101,18 @@ def in_chunks(
         yield from (item for item in chunk if isinstance(item, Result))
 
 
-def _chunks(
-    items: Iterable[Request | Result], rows: int, chars: int
-) -> Iterator[list[Request | Result]]:
-    chunk: list[Request | Result] = []
+def _size(item: Request | Result) -> int:
+    return len(item.document.text) if isinstance(item, Request) else 0
+
+
+def chunks(
+    items: Iterable[T], rows: int, chars: int, size_of: Callable[[T], int]
+) -> Iterator[list[T]]:
+    chunk: list[T] = []
     size = 0
     for item in items:
         chunk.append(item)
-        size += len(item.document.text) if isinstance(item, Request) else 0
+        size += size_of(item)
         if len(chunk) == rows or size > chars:
             yield chunk
             chunk, size = [], 0

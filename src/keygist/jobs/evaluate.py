@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from keygist.errors import KeygistError
+from keygist.features.mentions import MentionReader
 from keygist.io.fields import (
     gold_keywords,
     located,
@@ -16,17 +17,20 @@ from keygist.io.fields import (
     source_article,
     source_document,
 )
+from keygist.io.mentions import linked_mentions
+from keygist.io.parallel import translation_pairs
 from keygist.io.paths import Source, source_paths
 from keygist.io.reader import Reader
 from keygist.io.records import source_record, with_table
 from keygist.io.rows import Row, make_row
-from keygist.jobs import comment, describe, headline, keywords, summarize
-from keygist.jobs.batching import Job, own_writer
+from keygist.jobs import comment, describe, headline, keywords, link, summarize, translate
+from keygist.jobs.batching import Job, own_model, own_writer
 from keygist.jobs.graph import graph_of_row
 from keygist.jobs.options import Options, make_options
 from keygist.metrics.bleu import score_bleu
 from keygist.metrics.comments import score_comments
 from keygist.metrics.keywords import score_keywords
+from keygist.metrics.links import score_links
 from keygist.metrics.report import score
 from keygist.result import Result
 from keygist.runtime.likelihood import log_likelihoods
@@ -64,13 +68,17 @@ def evaluate(
     if chosen.together:
         raise KeygistError("`together` cannot be evaluated: each row has its own reference")
     reader = Reader(encoding, format, text_field, summary_field)
-    rows = (reader.for_records() if job == "describe" else reader).labelled(file)
+    reader = {"describe": reader.for_records(), "translate": reader.for_sentences()}.get(
+        job, reader
+    )
+    rows = reader.labelled(file)
     if (first := next(rows, None)) is None:
         raise KeygistError(f"{source_paths(file)[0]} has no rows")
     rows = chain([first], rows)
     if job in ("headline", "summarize"):
         return _summaries(rows, chosen, job, duc, seed)
     scorers = {"keywords": _keywords, "describe": _descriptions, "comment": _comments}
+    scorers |= {"translate": _translations, "link": _links}
     return scorers[job](rows, chosen, seed)
 
 
@@ -121,6 +129,40 @@ def _comments(rows: Iterator[Row], chosen: Options, seed: int) -> dict[str, Any]
     return {
         **score_comments(list(map(str, results)), words, np.array(likelihoods), seed),
         "baseline": {"name": "first reader's", **score_comments(readers, words, None, seed)},
+    }
+
+
+def _translations(rows: Iterator[Row], chosen: Options, seed: int) -> dict[str, Any]:
+    known, results = _run(rows, translation_pairs, translate.results, chosen)
+    outputs: list[str] = []
+    sources, groups = [], []
+    for (document, targets), result in zip(known, results, strict=True):
+        # A `text` has one reference, however many sentences it is.
+        outputs += result.output if targets[1:] else [" ".join(result.output)] * len(targets)
+        sources += [document.text[start:end] for _, start, end in document.parts()]
+        groups += [[target] for target in targets]
+    if not groups:
+        raise KeygistError("no row has a sentence")
+    ours, theirs = (
+        score_bleu(texts, groups, seed, lowercase=False) for texts in (outputs, sources)
+    )
+    return {**ours, "baseline": {"name": "the source as it is", **theirs}}
+
+
+def _links(rows: Iterator[Row], chosen: Options, seed: int) -> dict[str, Any]:
+    vocabulary = own_model("link", chosen).blueprint.vocabulary
+
+    def read(fields: Mapping[str, Any]) -> tuple[list[str | None], list[str | None]]:
+        document, mentions = linked_mentions(fields)
+        reader = MentionReader(document.text, vocabulary)
+        likeliest = [next(iter(reader.candidates(mention)), None) for mention in mentions]
+        return [mention.entity for mention in mentions], likeliest
+
+    known, results = _run(rows, read, link.results, chosen)
+    gold, likeliest = zip(*known, strict=True)
+    return {
+        **score_links([[each.entity for each in result.output] for result in results], gold, seed),
+        "baseline": {"name": "highest prior", **score_links(likeliest, gold, seed)},
     }
 
 

@@ -53,7 +53,7 @@ def graph_of_row(row: Row, options: Options) -> dict[str, Any]:
                 else "",
                 "sentences": [numbers[each] for each in sentences if kind != Kind.TITLE],
             }
-            for kind, name, sentences in vertices
+            for kind, name, sentences, _ in vertices
         ],
         "edges": [
             {"from": left, "to": right, "weight": round(float(weights[left, right]), 4)}

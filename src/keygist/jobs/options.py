@@ -1,5 +1,6 @@
 """The options that the jobs take."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
@@ -29,6 +30,8 @@ TAKEN = {
     "keywords": (*_SHARED, "top", "method", "terms", "stop"),
     "describe": (*_SEARCHING, "require_field"),
     "comment": (*_SEARCHING, "seed", "temperature"),
+    "translate": (*(name for name in _SEARCHING if name not in ("focus", "sentences")), "glossary"),
+    "link": ("model", "threads", "device"),
     "graph": ("model", "focus", "edges"),
 }
 
@@ -58,6 +61,7 @@ class Options:
     seed: int = 0
     temperature: float | None = None
     edges: str | None = None
+    glossary: Mapping[str, str] | str | os.PathLike[str] | None = None
 
     def __post_init__(self) -> None:
         for name, most in _MOST.items():

@@ -15,7 +15,8 @@ class VertexEncoder(nn.Module):
     def __init__(self, settings: NetworkSettings) -> None:
         super().__init__()
         width, learned = settings.embedding, settings.positions == "learned"
-        first = 0.1 * torch.randn(_POSITIONS, width) if learned else sinusoids(_POSITIONS, width)
+        fixed = sinusoids(torch.arange(_POSITIONS), width)
+        first = 0.1 * torch.randn(_POSITIONS, width) if learned else fixed
         self.positions = nn.Parameter(first, requires_grad=learned)
         self.layers = nn.ModuleList(
             TransformerLayer(width, settings.heads, settings.dropout)

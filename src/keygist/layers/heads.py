@@ -13,6 +13,7 @@ from keygist.features.vocabulary import PAD, UNKNOWN
 from keygist.layers.fused import picked_log_softmax
 
 FLOOR = 1e-30
+_CACHED_LOGITS, _FEWEST_ROWS = 1 << 21, 256  # made at a time, so that they stay in the CPU's cache
 
 
 class Prediction(NamedTuple):
@@ -44,21 +45,38 @@ def dual_pointer(attention: Tensor, on_keywords: Tensor, places: Tensor) -> Tens
 
 
 def target_log_probs(
-    prediction: Prediction, table: Tensor, bias: Tensor, source: Tensor, target: Tensor
+    prediction: Prediction,
+    table: Tensor,
+    bias: Tensor,
+    source: Tensor,
+    target: Tensor,
+    smoothing: float = 0.0,
 ) -> Tensor:
-    """log P of each real target token, flat. table [V, e], source [B, n], target [B, T]."""
+    """log P of each real target token, flat. table [V, e], source [B, n], target [B, T].
+
+    A share of `smoothing` goes to the mean of log P_v instead.
+    """
     real = target != PAD
     wanted = target[real]
     writable = wanted < len(bias)
-    logits = functional.linear(prediction.features[real], table, bias).float()
-    generated, normaliser = picked_log_softmax(logits, wanted.where(writable, UNKNOWN))
-    if prediction.switch is None:
-        return generated
-    matches = source[:, None] == target[:, :, None]  # [B, T, n]
-    copied = (prediction.copying * matches).sum(-1)[real].clamp_min(FLOOR).log()
-    # A token outside the output vocabulary counts as unknown only if it cannot be copied.
-    generated = generated.masked_fill(~writable & matches.any(-1)[real], -1e4)
-    switch = prediction.switch[real].float() + (normaliser if prediction.joint else 0)
-    return torch.logaddexp(
-        functional.logsigmoid(switch) + generated, functional.logsigmoid(-switch) + copied
-    )
+    features = prediction.features[real]
+    rows = max(_FEWEST_ROWS, _CACHED_LOGITS // len(bias)) if features.is_cpu else len(features)
+    picks = wanted.where(writable, UNKNOWN)
+    parts = [
+        picked_log_softmax(functional.linear(some, table, bias).float(), its)
+        for some, its in zip(features.split(rows), picks.split(rows), strict=True)
+    ]
+    log_probs, normaliser = map(torch.cat, zip(*parts, strict=True))
+    if prediction.switch is not None:
+        matches = source[:, None] == target[:, :, None]  # [B, T, n]
+        copied = (prediction.copying * matches).sum(-1)[real].clamp_min(FLOOR).log()
+        # A token outside the output vocabulary counts as unknown only if it cannot be copied.
+        generated = log_probs.masked_fill(~writable & matches.any(-1)[real], -1e4)
+        switch = prediction.switch[real].float() + (normaliser if prediction.joint else 0)
+        log_probs = torch.logaddexp(
+            functional.logsigmoid(switch) + generated, functional.logsigmoid(-switch) + copied
+        )
+    if smoothing:
+        mean_logit = (features * table.mean(0)).sum(-1) + bias.mean()
+        log_probs = log_probs.lerp(mean_logit - normaliser, smoothing)
+    return log_probs

@@ -9,10 +9,12 @@ from keygist.models.base import Network
 from keygist.models.cgu import CGU, CGUPointer
 from keygist.models.copynet import CopyNet
 from keygist.models.coselective import Coselective
+from keygist.models.dca import DCA
 from keygist.models.extractive import Extractive
 from keygist.models.global_local import GlobalLocal
 from keygist.models.graph2seq import Graph2Seq
 from keygist.models.guided import Guided
+from keygist.models.hm_gdc import RecurrentTranslator, TransformerTranslator
 from keygist.models.kign import KIGN, KeywordPointer
 from keygist.models.pointer import Pointer
 from keygist.models.ranker import Ranker
@@ -28,6 +30,11 @@ def _commenter(settings: NetworkSettings, vocabulary: Vocabulary) -> Network:
     return (Seq2Seq if settings.baseline in SEQUENCE_BASELINES else Graph2Seq)(settings, vocabulary)
 
 
+def _translator(settings: NetworkSettings, vocabulary: Vocabulary) -> Network:
+    form = TransformerTranslator if settings.form == "transformer" else RecurrentTranslator
+    return form(settings, vocabulary)
+
+
 ARCHITECTURES: dict[str, Callable[[NetworkSettings, Vocabulary], Network]] = {
     "abs": ABS,
     "seq2seq": Seq2Seq,
@@ -40,6 +47,8 @@ ARCHITECTURES: dict[str, Callable[[NetworkSettings, Vocabulary], Network]] = {
     "guided": Guided,
     "table2text": Table2Text,
     "graph2seq": _commenter,
+    "hm-gdc": _translator,
+    "dca": DCA,
     "global-local": GlobalLocal,
     "extractive": Extractive,
     "ranker": Ranker,

@@ -47,6 +47,7 @@ class Generator(Network):
 
     # The arrays that `encode` reads; see features.batch.
     inputs: ClassVar[tuple[str, ...]] = ("source",)
+    smoothing = 0.0  # of the labels, in training
 
     def __init__(self, settings: NetworkSettings, vocabulary: Vocabulary) -> None:
         super().__init__()
@@ -101,7 +102,12 @@ class Generator(Network):
         }
         prediction, _ = self.decode(memory, state, previous, batch["budget"].view_as(target))
         log_probs = target_log_probs(
-            prediction, self.output_table(), self.output_bias, batch["source"], target.flatten(1)
+            prediction,
+            self.output_table(),
+            self.output_bias,
+            batch["source"],
+            target.flatten(1),
+            self.smoothing * self.training,
         )
         return {"nll": -token_sum(log_probs, batch), **self.penalty(batch, memory, prediction)}
 

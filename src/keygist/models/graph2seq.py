@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from keygist.config import NetworkSettings
-from keygist.features.topic_graph import Kind
+from keygist.features.topic_graph import TITLED, Kind
 from keygist.features.vocabulary import Vocabulary
 from keygist.layers.attention import MASKED, Attention, padding_bias
 from keygist.layers.decoders import LSTMDecoder, Tensors
@@ -26,7 +26,7 @@ class Graph2Seq(Generator):
         super().__init__(settings, vocabulary)
         embedding, width, layers = settings.embedding, settings.hidden, settings.graph_layers
         self.initial = settings.initial
-        self.kind = nn.Embedding(len(Kind) + 1, embedding)
+        self.kind = nn.Embedding(TITLED + 1, embedding)
         self.vertex_encoder = VertexEncoder(settings) if settings.vertex_layers else None
         # The baselines have no edges: their words or sentences meet through self-attention.
         mixed = 0 if settings.baseline == "none" else layers
@@ -42,6 +42,7 @@ class Graph2Seq(Generator):
         # For keywords of several tokens: the pointer's scores for a later token and for the next
         # one, and the switch's when there is a next one.
         self.within = nn.Parameter(torch.tensor([-3.0, 7.0, -2.0]))
+        self.titled = nn.Parameter(torch.tensor(1.5))  # its score for a word of the title
 
     def read_vertices(self, batch: Tensors, places: Tensor) -> Tensor:
         """g_j, [B, N, d]."""
@@ -69,6 +70,9 @@ class Graph2Seq(Generator):
         later = real(names) & (names == _shifted(names))
         memory = {"states": states, "padding": padding_bias(real(kinds)), "places": places}
         memory["offsets"] = padding_bias(real(names)) + (later.float() * self.within[0])[:, None]
+        memory["offsets"] = (
+            memory["offsets"] + (kinds == TITLED).float()[:, None] @ places * self.titled
+        )
         memory["before"] = _shifted(source).masked_fill(~later, -1)[:, None]
         memory["barred"] = (memory["offsets"].amax(-1) < MASKED / 2).float() * _NEVER_COPY
         return memory, self.decoder.start(summary)

@@ -19,7 +19,7 @@ from keygist.features.vocabulary import Vocabulary
 
 CONFIG, VOCABULARY, SUBWORDS = "config.json", "vocabulary.json", "subwords.model"
 WEIGHTS, CARD = "weights.safetensors", "README.md"
-ENCODER, STEP, VALUE = "encoder.onnx", "step.onnx", "value.onnx"
+ENCODER, STEP, VALUE, CONTEXT = "encoder.onnx", "step.onnx", "value.onnx", "context.onnx"
 BUNDLED = Path(__file__).parent.parent / "bundled"
 
 _SCALE, _COUNTS = ".scale", ".counts"

@@ -45,8 +45,12 @@ def load_for(job: str, model: ModelLike) -> Model:
 def _open(folder: Path, stamps: tuple[int, ...]) -> Model:
     """`stamps` only keys the cache, so that a model trained again is loaded again."""
     blueprint = Blueprint.read(folder)
-    if blueprint.config.architecture in SCORERS:
+    if blueprint.config.architecture in (*SCORERS, "dca"):
         return ScoringModel(blueprint, folder)
-    from keygist.runtime.writing_model import WritingModel  # the search is slow to import
+    # The search is slow to import.
+    from keygist.runtime.translating_model import TranslatingModel
+    from keygist.runtime.writing_model import WritingModel
 
+    if blueprint.config.architecture == "hm-gdc":
+        return TranslatingModel(blueprint, folder)
     return WritingModel(blueprint, OnnxEngine(folder, blueprint))

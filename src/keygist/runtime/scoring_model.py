@@ -1,4 +1,4 @@
-"""A loaded model that scores a document's sentences or phrases."""
+"""A loaded model that scores a document's sentences, phrases or candidate entities."""
 
 from pathlib import Path
 

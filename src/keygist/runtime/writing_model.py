@@ -43,8 +43,20 @@ class WritingModel(Model):
         temperature: float | None = None,
         seed: int = 0,
     ) -> list[Result]:
-        settings = self._settings(beam, count, temperature)
         briefs = [self.brief(request, raw) for request in requests]
+        return self.write(requests, briefs, beam, count, threads, temperature, seed)
+
+    def write(
+        self,
+        requests: Sequence[Request],
+        briefs: Sequence[Brief],
+        beam: int | None,
+        count: int,
+        threads: int | None,
+        temperature: float | None = None,
+        seed: int = 0,
+    ) -> list[Result]:
+        settings = self._settings(beam, count, temperature)
         results: dict[int, Result] = {}
         # A batch holds one padded shape, so that no row's arithmetic depends on another row.
         by_shape: dict[tuple[int, ...], list[int]] = defaultdict(list)

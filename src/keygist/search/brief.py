@@ -71,7 +71,7 @@ class Brief:
 
     def accepts(self, draft: Draft) -> bool:
         rules = (self.required, *self._checks)
-        return bool(draft.keys) and all(rule.accepts(draft) for rule in rules)
+        return bool(draft.text) and all(rule.accepts(draft) for rule in rules)
 
     def chars_left(self, draft: Draft) -> float:
         return self.limit.chars_left(draft.text, self.writer.chinese) if self.limit else math.inf

@@ -15,6 +15,7 @@ from keygist.search.guidance import Guidance
 from keygist.search.limits import SENTENCE_ENDS, Limit
 from keygist.search.phrases import Avoided, Required, make_phrase
 from keygist.search.record_writer import RecordWriter
+from keygist.search.translation_writer import TranslationWriter
 from keygist.search.values import NoSkips
 from keygist.search.writer import Writer
 from keygist.text.document import Document
@@ -23,6 +24,8 @@ from keygist.text.words import count_words
 
 _SHORT_TEXT = 16  # words
 _COMMONEST = 16  # tokens, since ids go by frequency
+# These write in the model's language, whatever the source's.
+_WRITERS: dict[str, type[Writer]] = {"describe": RecordWriter, "translate": TranslationWriter}
 
 
 def make_brief(
@@ -41,8 +44,8 @@ def make_brief(
         passage = read_source(
             document, config, vocabulary, tokenizer, guidance.focus, kept, guidance.avoid
         )
-        if job == "describe":  # a record's values may be in any language
-            writer: Writer = RecordWriter(passage, vocabulary, config.language)
+        if job in _WRITERS:
+            writer = _WRITERS[job](passage, vocabulary, config.language)
         else:
             writer = Writer(passage, vocabulary)
         required = Required([[make_phrase(p, tokenizer, writer) for p in group] for group in kept])
@@ -56,6 +59,8 @@ def make_brief(
         stops = not SENTENCE_ENDS.isdisjoint(vocabulary.keys[:_COMMONEST])
         whole = job == "describe" and limit is not None and stops
         most = config.text.max_output
+        if job == "translate":
+            most = min(most, 3 * len(passage.tokens) + 10)
         brief = Brief(writer, limit, bans, required, rules, most, raw, guidance.style, whole)
         if not kept or brief.fits(brief.completed(Draft())):
             return brief
@@ -68,6 +73,8 @@ def _rules(
     """The most important first. `pressed`: by a limit or a ban."""
     job, size = job_of(config.architecture), config.search.no_repeat
     rules: list[Rule] = []
+    if job == "translate":
+        return [NoRepeats(size, passage.folded, prose=True)]
     if job != "comment":
         rules.append(Grounding(passage, vocabulary, config.text.unit == "subword"))
     if job == "describe":

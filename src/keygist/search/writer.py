@@ -15,7 +15,7 @@ from keygist.text.stopwords import is_content
 from keygist.text.tokens import CONTINUES, PAUSE, Token, gap_between
 from keygist.text.words import MARK, SPACED
 
-_FULL_WIDTH = str.maketrans(",:;!?()", "，：；！？（）")
+FULL_WIDTH = str.maketrans(",:;!?()", "，：；！？（）")
 _CASE_SAMPLE = 2000  # characters that show whether a source is all in one case
 _ATTENDED = 0.2  # below this, a lone function word is taken as generated rather than copied
 _usual_gap = lru_cache(maxsize=1 << 16)(gap_between)
@@ -69,7 +69,7 @@ class Writer:
         """The output, as long as `draft.text`, and where its pieces are in the source."""
         passage, text = self.passage, draft.text
         if self.chinese:
-            text = text.translate(_FULL_WIDTH)
+            text = text.translate(FULL_WIDTH)
         if is_traditional(passage.text):
             text = to_traditional(text)
         output = list(text)

@@ -25,6 +25,10 @@ _OTHER_PLACES = re.compile(
     r"(?:North|South|Central|Latin|Native) America|New (?:England|South Wales)|British Columbia"
 )
 _LINKS = ("of", "for", "and", "the")
+_DATE = re.compile(r"\d{4}([-/])(0[1-9]|1[0-2])\1\d\d")
+_MONTHS = (
+    "january february march april may june july august september october november december".split()
+)
 
 
 def name_runs(text: str, words: Sequence[Word]) -> Iterator[list[Word]]:
@@ -48,6 +52,8 @@ def forms_in(text: str, words: Sequence[Word]) -> set[str]:
         borrowed = word.text in _ALIASES and _OTHER_PLACES.search(nearby)
         if word.tag != SPACED or text[word.start : word.end] == "us":
             continue
+        if date := _DATE.match(word.text):
+            forms.add(_MONTHS[int(date[2]) - 1])
         for part in {word.text, *word.text.split("-")}:
             plain = part.replace(".", "")
             forms.update((plain, stem(plain), *(() if borrowed else _ALIASES.get(plain, ()))))

@@ -16,6 +16,8 @@ from keygist.training.corpus import Array, Corpus
 Rows = NDArray[np.int64]
 
 _POOL = 100  # batches' worth of rows that are sorted by length together
+# Of source and target lengths. Coarse ones save padding, yet leave a batch a mix of places to stop.
+_GRAINS = (SOURCE_MULTIPLE, 12)
 # How often each dial is shown, so that the model obeys it and also does without it.
 _FOCUS_RATE, _BUDGET_RATE, _STYLE_RATE, _CLOSENESS_RATE = 0.3, 0.4, 0.5, 0.8
 
@@ -24,7 +26,8 @@ class BatchSource(Protocol):
     examples: int
     per_epoch: int
 
-    def for_step(self, step: int) -> Arrays: ...
+    def for_step(self, step: int, done: float = 0.0) -> Arrays:
+        """`done` is the share of the run's steps that came before."""
 
     def plain(self) -> Iterator[Arrays]: ...
 
@@ -41,7 +44,7 @@ class Batches:
         )
         self._epoch: tuple[int, list[Rows]] = (-1, [])
 
-    def for_step(self, step: int) -> Arrays:
+    def for_step(self, step: int, done: float = 0.0) -> Arrays:
         epoch, index = divmod(step, self.per_epoch)
         if self._epoch[0] != epoch:
             random = np.random.default_rng([self._seed, 0, epoch])
@@ -87,18 +90,27 @@ class Batches:
 
 
 def pooled_batches(
-    sources: NDArray[Any], targets: NDArray[Any], size: int, random: np.random.Generator
+    sources: NDArray[Any],
+    targets: NDArray[Any],
+    size: int,
+    random: np.random.Generator,
+    grains: tuple[int, int] = _GRAINS,
 ) -> list[Rows]:
     """An epoch's batches of row numbers, given each row's two lengths."""
     order = random.permutation(len(sources))
     pools = np.split(order, range(_POOL * size, len(order), _POOL * size))
-    batches = [rows for pool in pools for rows in _by_length(pool, sources, targets, size)]
+    batches = [rows for pool in pools for rows in _by_length(pool, sources, targets, size, grains)]
     return [batches[index] for index in random.permutation(len(batches))]
 
 
-def _by_length(rows: Rows, sources: NDArray[Any], targets: NDArray[Any], size: int) -> list[Rows]:
-    # Coarse target lengths save padding, yet leave each batch a mix of places to stop.
-    rows = rows[np.lexsort([targets[rows] // 12, -(-sources[rows] // SOURCE_MULTIPLE)])]
+def _by_length(
+    rows: Rows,
+    sources: NDArray[Any],
+    targets: NDArray[Any],
+    size: int,
+    grains: tuple[int, int] = _GRAINS,
+) -> list[Rows]:
+    rows = rows[np.lexsort([targets[rows] // grains[1], -(-sources[rows] // grains[0])])]
     return np.split(rows, range(size, len(rows), size))
 
 

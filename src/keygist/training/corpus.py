@@ -1,5 +1,6 @@
 """Pairs, tokenised once into memory-mapped files, so that a corpus may exceed memory."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import islice, pairwise
@@ -25,6 +26,7 @@ TOKEN, KEYWORD, TRAITS = 0, 1, slice(2, None)  # a source token
 END_OFFSET = 1  # a target token, after TOKEN
 SOURCE_LENGTH, TARGET_LENGTH, STYLE, CLOSENESS = range(4)  # a pair
 _WIDTHS = {"source": 2 + COLUMNS, "target": 2, "pairs": 4}
+_CAPITAL = re.compile("[A-Z]")
 _RANKED = "ranked.bin"  # a byte for each source token, if TextRank's keywords are wanted
 
 
@@ -51,7 +53,8 @@ class Lexicon:
         self.in_targets.update({token.key for token in target})
 
     def count_spellings(self, text: str, tokens: Sequence[Token]) -> None:
-        if not (text.islower() or text.isupper()):
+        # Corpora that were put in lower case often keep capitals such as Á.
+        if _CAPITAL.search(text) and not text.isupper():
             # Only after another word does a capital say anything about the word itself.
             self.spellings.update(
                 text[token.start : token.word.end]

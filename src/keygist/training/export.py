@@ -23,7 +23,18 @@ from keygist.features.vocabulary import UNKNOWN
 from keygist.layers.decoders import Tensors
 from keygist.models import ARCHITECTURES
 from keygist.models.base import Generator, Network, Scorer
-from keygist.runtime.folder import CARD, ENCODER, STEP, VALUE, WEIGHTS, Blueprint, write_weights
+from keygist.models.dca import DCA
+from keygist.models.hm_gdc import Translator
+from keygist.runtime.folder import (
+    CARD,
+    CONTEXT,
+    ENCODER,
+    STEP,
+    VALUE,
+    WEIGHTS,
+    Blueprint,
+    write_weights,
+)
 from keygist.text.document import Document
 from keygist.text.outline import outline
 from keygist.text.terms import Terms
@@ -48,7 +59,10 @@ def export_model(blueprint: Blueprint, weights: Arrays, folder: Path) -> None:
     blueprint.write(folder)
     write_weights(folder, weights, int8=blueprint.config.training.weights == "int8")
     network = build_network(blueprint, weights).eval()
-    if isinstance(network, Scorer):
+    if isinstance(network, DCA):
+        batch = {name: torch.from_numpy(array) for name, array in network.sample().items()}
+        _write_graph(folder / ENCODER, network, DCA.score, batch, lambda axis, _: axis < 2)
+    elif isinstance(network, Scorer):
         _export_scorer(network, blueprint, folder)
     elif isinstance(network, Generator):
         _export_generator(network, blueprint, folder)
@@ -73,6 +87,13 @@ def _export_generator(network: Generator, blueprint: Blueprint, folder: Path) ->
     arrays |= {"fields": np.ones((2, 24, 4), np.int64), "mentions": rows, "names": rows}
     arrays |= {"kinds": rows[:, :5], "members": np.ones((2, 5, text.vertex_window), np.int64)}
     arrays |= {"edges": np.zeros((2, 5, text.vertices), np.float32)}
+    if isinstance(network, Translator):
+        states = np.ones((2, 24, network.width), np.float32)
+        arrays |= {"states": states, "contextual": states + 1, "joined": states[:, :5]}
+        runs = {"source": torch.ones((2, 3, 24), dtype=torch.int64)}
+        _write_graph(
+            folder / CONTEXT, network, graphs.context, runs, lambda *at: at[1] in (6, *_FREE)
+        )
     batch = {name: torch.from_numpy(arrays[name]) for name in network.inputs}
     started = _write_graph(folder / ENCODER, network, graphs.start, batch)
     inputs = {
@@ -82,6 +103,8 @@ def _export_generator(network: Generator, blueprint: Blueprint, folder: Path) ->
     for name, shape in {"tokens": (2, 3), "budget": (2, 3), "ask": (2, 3, 5), "top": (1,)}.items():
         inputs[name] = torch.full(shape, 2)
     step = partial(graphs.step, int8=blueprint.config.training.output_layer == "int8")
+    for name in [name for name, value in inputs.items() if not value.numel()]:  # a growing cache
+        inputs[name] = torch.zeros([size or 2 for size in inputs[name].shape])
     _write_graph(folder / STEP, network, step, inputs)
     if blueprint.config.network.guide:
         _write_graph(folder / VALUE, network, graphs.value, inputs)

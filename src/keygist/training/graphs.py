@@ -7,6 +7,7 @@ from torch.nn import functional
 from keygist.layers.decoders import Tensors
 from keygist.layers.heads import FLOOR, Prediction
 from keygist.models.base import Generator
+from keygist.models.hm_gdc import Translator
 from keygist.models.kign import KeywordPointer
 from keygist.training.int8 import int8_linear
 
@@ -35,6 +36,10 @@ def step(network: Generator, inputs: Tensors, int8: bool) -> Tensors:
         else _mixed(logits, prediction, memory, ask, top)
     )
     return {**found, "alignment": prediction.attention, **_prefixed("next.", after)}
+
+
+def context(network: Translator, batch: Tensors) -> Tensors:
+    return network.read_runs(batch["source"])
 
 
 def value(network: KeywordPointer, inputs: Tensors) -> Tensors:

@@ -46,7 +46,7 @@ def fit(
     ):
         task = bar.add_task("training", total=steps, completed=progress.step)
         while progress.step < steps and progress.stale < settings.patience:
-            figures = trainer.update(train.for_step(progress.step), steps)
+            figures = trainer.update(train.for_step(progress.step, progress.step / steps), steps)
             for name, value in figures.items():
                 curves.add_scalar(f"train/{name}", value, progress.step)
             shown = f"loss {figures['nll']:.2f}" if "nll" in figures else None

@@ -30,9 +30,33 @@ def make_optimizer(model: nn.Module, settings: TrainingSettings) -> torch.optim.
         {"params": [p for p in others if p.dim() > 1], "boost": 1.0},
         {"params": [p for p in others if p.dim() == 1], "boost": 1.0, "weight_decay": 0.0},
     ]
-    return torch.optim.AdamW(
-        groups, betas=(0.9, 0.98), weight_decay=settings.weight_decay, fused=True
+    adamw = partial(
+        torch.optim.AdamW, betas=(0.9, 0.98), weight_decay=settings.weight_decay, fused=True
     )
+    if settings.optimizer == "adamw":
+        return adamw(groups)
+    matrices = [p for p in others if p.dim() == 2 and min(p.shape) > 1]
+    groups[1]["params"] = [p for p in others if p.dim() > 1 and not any(p is m for m in matrices)]
+    muon = torch.optim.Muon(
+        [{"params": matrices, "boost": 1.0}],
+        weight_decay=settings.weight_decay,
+        adjust_lr_fn="match_rms_adamw",
+    )
+    return _Together(muon, adamw(groups))
+
+
+class _Together(torch.optim.Optimizer):
+    """Optimisers of different weights, with one state to save and restore."""
+
+    def __init__(self, *parts: torch.optim.Optimizer) -> None:
+        super().__init__([group for part in parts for group in part.param_groups], {})
+        self._parts = parts
+
+    def step(self, closure: None = None) -> None:  # type: ignore[override]
+        groups = iter(self.param_groups)  # restoring replaces the groups and the state
+        for part in self._parts:
+            part.state, part.param_groups = self.state, [next(groups) for _ in part.param_groups]
+            part.step()
 
 
 def learning_rate(

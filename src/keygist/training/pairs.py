@@ -1,7 +1,7 @@
 """Training examples from files of rows."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from keygist.config import STYLES, ModelConfig, TextSettings, job_of
@@ -15,6 +15,8 @@ from keygist.io.fields import (
     source_article,
     source_document,
 )
+from keygist.io.mentions import linked_mentions
+from keygist.io.parallel import translation_pairs
 from keygist.io.paths import Source, source_paths
 from keygist.io.reader import Reader
 from keygist.io.records import source_record, with_table
@@ -33,11 +35,15 @@ _READERS = {
     "describe": (source_record, references, ("summary", "summaries")),
     "comment": (source_article, reader_comments, ("comments", "comment")),
 }
+_PAIRED: dict[str, Callable[[Mapping[str, Any]], tuple[Document, list[Any]]]] = {
+    "translate": translation_pairs,
+    "link": linked_mentions,
+}
 
 
 class Example(NamedTuple):
     document: Document
-    references: list[str]  # summaries, keywords or comments; none for an unlabelled row
+    references: list[Any]  # texts, or a linker's mentions; none for an unlabelled row
     style: str
 
 
@@ -47,6 +53,7 @@ class ExampleFile:
     def __init__(self, source: Source, config: ModelConfig, reader: Reader) -> None:
         self._job, self._text = job_of(config.architecture), config.text
         reader = reader.for_records() if self._job == "describe" else reader
+        reader = reader.for_sentences() if self._job == "translate" else reader
         self._source, self._reader, self._settings = source, reader, config.training
         self.name = " and ".join(source_paths(source))
         self.skipped = 0
@@ -77,6 +84,8 @@ class ExampleFile:
         return f"{self.name}: {count} pairs{part}{skipped}"
 
     def _example(self, fields: Mapping[str, Any]) -> Example:
+        if self._job in _PAIRED:
+            return Example(*_PAIRED[self._job](fields), "auto")
         read_source, read_references, names = _READERS[self._job]
         document, found = read_source(fields), []
         if any(map(fields.get, names)) or not self._settings.unlabelled_rows:

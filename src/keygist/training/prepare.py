@@ -13,6 +13,7 @@ from keygist.features.batch import Arrays
 from keygist.features.tables import BUCKETS
 from keygist.features.tokenizer import Tokenizer, learn_subwords
 from keygist.features.vocabulary import UNKNOWN, ExtendedVocabulary, Vocabulary
+from keygist.io.paths import PathLike
 from keygist.models.extractive import TOPIC_WORDS
 from keygist.runtime.folder import (
     BUNDLED,
@@ -22,14 +23,17 @@ from keygist.runtime.folder import (
     read_weights,
     write_weights,
 )
+from keygist.text.script import fold
 from keygist.training.batches import Batches, BatchSource
 from keygist.training.corpus import Corpus, Lexicon, Pair, write_corpus
 from keygist.training.labels import label_phrases, label_sentences
+from keygist.training.link_corpus import LinkBatches, prepare_linker
 from keygist.training.pairs import Example, ExampleFile, pairs_of
 from keygist.training.statistics import count_words, read_vectors
 from keygist.training.structured_batches import StructuredBatches
 from keygist.training.structured_corpus import count_tokens, encode_examples
 from keygist.training.table_corpus import TableBatches, Tables, write_tables
+from keygist.training.translation_corpus import TranslationBatches, count_pairs, encode_pairs
 from keygist.training.vocabulary import choose_vocabulary
 
 Files = tuple[ExampleFile, ExampleFile]
@@ -39,9 +43,17 @@ _SPLITS = ("train", "dev")
 
 
 def prepare(
-    folder: Path, files: Files, config: ModelConfig, base_folder: Path | None, console: Console
+    folder: Path,
+    files: Files,
+    config: ModelConfig,
+    base_folder: Path | None,
+    console: Console,
+    entities: PathLike | None = None,
 ) -> None:
     """Writes the corpora, the model's blueprint, and any weights that come from counting."""
+    if config.architecture == "dca":
+        prepare_linker(folder, files, config, base_folder, console, entities)
+        return
     work = _prepare_scorer if config.architecture in SCORERS else _prepare_generator
     work = _prepare_structured if config.architecture in STRUCTURED else work
     work(folder, files, config, base_folder, console)
@@ -51,6 +63,12 @@ def open_batches(folder: Path, config: ModelConfig) -> tuple[BatchSource, BatchS
     size, seed = config.training.batch_size, config.training.seed
     if config.architecture in SCORERS:
         return TableBatches(folder / "train", size, seed), TableBatches(folder / "dev", size, seed)
+    if config.architecture == "dca":
+        return LinkBatches(folder / "train", size, seed), LinkBatches(folder / "dev", size, seed)
+    if config.architecture == "hm-gdc":
+        return TranslationBatches(folder / "train", config), TranslationBatches(
+            folder / "dev", config
+        )
     if config.architecture in STRUCTURED:
         ours, theirs = (StructuredBatches(folder / split, config.training) for split in _SPLITS)
         return ours, theirs
@@ -64,9 +82,11 @@ def rehearse(folder: Path, examples: list[Example], config: ModelConfig) -> None
     if config.architecture in SCORERS:
         vocabulary = count_words(_texts(examples), config.text).vocabulary
         write_tables(_tables(examples, config, vocabulary), folder / "train")
+    elif config.architecture == "dca":
+        count_words(_texts(examples * 3), config.text)  # it reads each text three times
     elif config.architecture in STRUCTURED:
         blueprint = _structured_blueprint(examples, config, Tokenizer("character"))
-        write_tables(encode_examples(examples, blueprint), folder / "train")
+        write_tables(_encoded(examples, blueprint), folder / "train")
     else:
         tokenizer = Tokenizer("character")
         write_corpus(
@@ -83,7 +103,8 @@ def _prepare_generator(
     folder: Path, files: Files, config: ModelConfig, base_folder: Path | None, console: Console
 ) -> None:
     base = Blueprint.read(base_folder) if base_folder else None
-    tokenizer = base.tokenizer if base else _new_tokenizer(_pairs(files[0], config), config)
+    texts = (text for pair in _pairs(files[0], config) for text in (pair.text, pair.summary))
+    tokenizer = base.tokenizer if base else _new_tokenizer(texts, config)
     lexicon = Lexicon()
     for split, file in zip(_SPLITS, files, strict=True):
         count = split == "train" and not base
@@ -99,9 +120,13 @@ def _prepare_structured(
     folder: Path, files: Files, config: ModelConfig, base_folder: Path | None, console: Console
 ) -> None:
     base = Blueprint.read(base_folder) if base_folder else None
-    tokenizer = base.tokenizer if base else _new_tokenizer(_pairs(files[0], config), config)
-    blueprint = _structured_blueprint(_announced(files[0], console), config, tokenizer)
-    if base and base_folder:
+    texts = (text for each in files[0] for text in (each.document.text, *each.references))
+    tokenizer = base.tokenizer if base else _new_tokenizer(texts, config)
+    if base and not base.vocabulary.fields:
+        blueprint = base._replace(config=config)
+    else:
+        blueprint = _structured_blueprint(_announced(files[0], console), config, tokenizer)
+    if base and base_folder and base.vocabulary.fields:
         # Fine-tuning keeps the words, and adds any new fields. They start as the unknown one.
         fields = base.vocabulary.fields | blueprint.vocabulary.fields
         blueprint = blueprint._replace(vocabulary=replace(base.vocabulary, fields=fields))
@@ -111,7 +136,7 @@ def _prepare_structured(
             weights["field.weight"] = np.vstack([table, table[[UNKNOWN] * new]])
             write_weights(folder, weights, int8=False)
     for split, file in zip(_SPLITS, files, strict=True):
-        if not write_tables(encode_examples(_announced(file, console), blueprint), folder / split):
+        if not write_tables(_encoded(_announced(file, console), blueprint), folder / split):
             raise KeygistError(f"{file.name}: no row has words in a part that the model reads")
         console.print(file.describe(len(Tables(folder / split).columns["lengths"])))
     blueprint.write(folder)
@@ -120,9 +145,17 @@ def _prepare_structured(
 def _structured_blueprint(
     examples: Iterable[Example], config: ModelConfig, tokenizer: Tokenizer
 ) -> Blueprint:
-    lexicon, fields = count_tokens(examples, config, tokenizer)
+    if config.architecture == "hm-gdc":
+        lexicon, fields = count_pairs(examples, tokenizer), dict[str, int]()
+    else:
+        lexicon, fields = count_tokens(examples, config, tokenizer)
     vocabulary = choose_vocabulary(lexicon, config.text, _english())
     return Blueprint(config, replace(vocabulary, fields=fields), tokenizer)
+
+
+def _encoded(examples: Iterable[Example], blueprint: Blueprint) -> Iterator[Arrays]:
+    encode = encode_pairs if blueprint.config.architecture == "hm-gdc" else encode_examples
+    return encode(examples, blueprint)
 
 
 def _prepare_scorer(
@@ -139,7 +172,9 @@ def _prepare_scorer(
         if config.architecture == "extractive":
             weights["topics"] = statistics.topics(config.network.embedding)[:TOPIC_WORDS]
         if config.network.vectors:
-            weights["embedding.weight"] = read_vectors(config.network, vocabulary)
+            weights["embedding.weight"] = read_vectors(
+                config.network, len(vocabulary), lambda word: vocabulary.ids.get(fold(word))
+            )
     for split, file in zip(_SPLITS, files, strict=True):
         count = write_tables(_tables(_announced(file, console), config, vocabulary), folder / split)
         if not count:
@@ -182,11 +217,9 @@ def _pairs(examples: Iterable[Example], config: ModelConfig) -> Iterator[Pair]:
     return (pair for example in examples for pair in pairs_of(example, config.text))
 
 
-def _new_tokenizer(pairs: Iterable[Pair], config: ModelConfig) -> Tokenizer:
-    settings, subwords = config.text, None
-    if settings.unit == "subword":
-        texts = (text for pair in pairs for text in (pair.text, pair.summary))
-        subwords = learn_subwords(texts, settings.vocabulary)
+def _new_tokenizer(texts: Iterable[str], config: ModelConfig) -> Tokenizer:
+    settings = config.text
+    subwords = learn_subwords(texts, settings.vocabulary) if settings.unit == "subword" else None
     return Tokenizer(settings.unit, subwords, settings.signed_numbers)
 
 

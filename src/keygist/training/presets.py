@@ -22,6 +22,10 @@ DEFAULTS: dict[str, Preset] = {
     | {"batch_size": 32, "max_epochs": 12, "dropout": 0.2, "no_repeat": 4, "signed_numbers": True},
     "graph2seq": {"window": WINDOW, "textrank_words": KEYWORDS, "condense": False}
     | {"batch_size": 16, "max_epochs": 12, "dropout": 0.2, "beam": 2, "temperature": 0.6},
+    "hm-gdc": {"window": 160, "max_output": 160, "vocabulary": 8000, "condense": False}
+    | {"embedding": 192, "hidden": 512, "encoder_layers": 2, "decoder_layers": 2, "smoothing": 0.1}
+    | {"batch_size": 128, "no_repeat": 6},
+    "dca": _SCORER | {"embedding": 128, "hidden": 100, "batch_size": 8, "max_epochs": 6},
     "extractive": _SCORER,
     "ranker": _SCORER,
     "global-local": _SCORER
@@ -73,6 +77,15 @@ PAPERS: dict[str, Preset] = {
     | {"unit": "word", "window": 4096, "vertices": 64, "vertex_window": 100, "max_output": 30}
     | {"vertex_layers": 2, "decoder_layers": 2, "dropout": 0.1, "batch_size": 32, "references": 1}
     | {"optimizer": "adam", "learning_rate": 5e-4, "schedule": "cosine", "clip": 8, "max_epochs": 5}
-    | {"beam": 1, "temperature": 0},
+    | {"beam": 1, "temperature": 0, "title_words": False},
+    "hm-gdc": _PLAIN
+    | _words(30000)
+    | {"embedding": 512, "hidden": 2048, "encoder_layers": 6, "decoder_layers": 6, "heads": 8}
+    | {"dropout": 0.1, "optimizer": "adam", "learning_rate": 5e-4, "schedule": "linear", "beam": 5}
+    | {"document": "decoder", "copy_head": False, "hints": 0},
+    "dca": {"embedding": 300, "batch_size": 1, "optimizer": "adam", "learning_rate": 2e-4}
+    | {"weight_decay": 0, "schedule": "plateau", "max_epochs": 500, "evaluations": 500}
+    | {"patience": 20, "objective": "margin", "cues": False, "shortlist": 8}
+    | {"remembered": 1024, "neighbours": 100},
     "global-local": {},
 }

@@ -6,6 +6,7 @@ import shutil
 import time
 from collections.abc import Mapping
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +44,7 @@ def train(
     steps: int | None = None,
     epochs: int | None = None,
     start_from: PathLike | None = None,
+    entities: PathLike | None = None,
     preset: str | None = None,
     settings: Mapping[str, Any] | None = None,
     cache: PathLike | None = None,
@@ -62,6 +64,8 @@ def train(
     """
     deadline = (started or time.monotonic()) + 60 * (minutes or DEFAULT_MINUTES)
     _check_options({"minutes": minutes, "steps": steps, "epochs": epochs}, threads, device)
+    if entities and architecture != "dca":
+        raise KeygistError("--entities is for `dca` only")
     folder = Path(out).resolve()
     workspace.check_output(folder, overwrite)
     console = Console(stderr=True, quiet=quiet, markup=False, highlight=False, soft_wrap=True)
@@ -80,6 +84,7 @@ def train(
         files = ExampleFile(sources[0], config, reader), ExampleFile(sources[1], config, reader)
         inputs = [Path(file) for paths in sources for path in paths for file in list_files(path)]
         inputs += [base_folder / WEIGHTS] if base_folder else []
+        inputs += map(Path, list_files(entities)) if entities else []
         named = {"format": format, "text": text_field, "summary": summary_field}
         options = [item for item in named.items() if item[1]]
         budget = [minutes, steps, epochs] if epochs else [minutes, steps]
@@ -88,16 +93,24 @@ def train(
         stack.enter_context(torch.random.fork_rng(devices=[]))
         plan = workspace.resumable_plan(work, fingerprint, config, overwrite)
         if plan is None:
-            if config.text.condense is None and architecture not in SCORERS:
+            if config.text.condense is None and architecture not in (*SCORERS, "dca"):
                 config = config.condensing(condensing_helps(files[1], config.text))
             if not (steps or epochs):
                 thin_to_fit(deadline, files, config, work)
+            write = partial(
+                prepare,
+                files=files,
+                config=config,
+                base_folder=base_folder,
+                console=console,
+                entities=entities,
+            )
             if cache:
                 data = workspace.fingerprint(inputs, encoding, *options)
                 entry = cache_entry(Path(cache), data, files, config)
-                prepare_once(entry, work, files, config, base_folder, console)
+                prepare_once(entry, work, config, write)
             else:
-                prepare(work, files, config, base_folder, console)
+                write(work)
         blueprint = Blueprint.read(work)
         batches, dev_batches = open_batches(work, config)
 

@@ -21,34 +21,40 @@ from keygist.errors import KeygistError
 from keygist.models import ARCHITECTURES
 from keygist.runtime.folder import reading
 from keygist.text.script import Language
+from keygist.training.machine import has_fast_bf16
 from keygist.training.presets import DEFAULTS, PAPERS
 
 _SECTIONS = ("text", "network", "training", "search")
 # The weights depend on these, so fine-tuning cannot change them.
 _FIXED = {"unit", "vocabulary", "source_vocabulary", "min_count", "signed_numbers"}
 _FIXED |= {*NetworkSettings.__struct_fields__} - {"dropout", "coverage", "guide", "threshold"}
+_FIXED -= {"document", "descent", "scope", "smoothing", "order", "objective", "shortlist"}
 _FINE_TUNING = TrainingSettings(learning_rate=0.001, batch_size=32, max_epochs=6)
 _KEPT_IN_FINE_TUNING = ("precision", "patience", "mert")
-_WRITERS = " ".join(name for name in ARCHITECTURES if name not in SCORERS)
+_CHOOSERS = (*SCORERS, "dca")
+_WRITERS = " ".join(name for name in ARCHITECTURES if name not in _CHOOSERS)
 _SUMMARISERS = " ".join(name for name in ARCHITECTURES if job_of(name) == "headline")
 # Settings that only some architectures have.
 _OWNERS = {
-    "decoder_layers": "seq2seq pointer cgu cgu-pointer kign graph2seq",
+    "decoder_layers": "seq2seq pointer cgu cgu-pointer kign graph2seq hm-gdc",
     "readout input_feeding": "seq2seq pointer cgu cgu-pointer kign",
     "guide guide_hidden": "pointer kign",
     "textrank_words": "pointer kign graph2seq",
     "field_order field_count field_input dual_attention field_embedding": "table2text",
     "position_embedding mentions hide_values signed_numbers": "table2text",
-    "vertices vertex_window edges vertex_layers graph_layers heads positions": "graph2seq",
-    "initial baseline references temperature top_k": "graph2seq",
-    "copy_head": "table2text graph2seq",
+    "vertices vertex_window edges vertex_layers graph_layers positions": "graph2seq",
+    "heads": "graph2seq hm-gdc",
+    "run form document descent scope smoothing context_from hints": "hm-gdc",
+    "local dynamic pooling order objective cues shortlist remembered neighbours": "dca",
+    "initial baseline references title_words temperature top_k": "graph2seq",
+    "copy_head": "table2text graph2seq hm-gdc",
     "convolution self_attention residual": "cgu cgu-pointer",
     "encoder history reach recombine": "abs",
     "copy_score selective_read": "copynet",
     "gate fusion copy threshold predicted_from": "coselective",
     "mert": _SUMMARISERS,
     "average": _WRITERS,
-    "vectors": "global-local",
+    "vectors": "global-local dca",
     "unlabelled_rows": " ".join(SCORERS),
 }
 _ATTENTION = dict.fromkeys(("guided", "abs", *STRUCTURED), "bilinear")  # where there is no choice
@@ -139,6 +145,13 @@ def _implied(config: ModelConfig, base: ModelConfig | None) -> dict[str, Any]:
     if config.network.baseline in ("words", "keywords", "sentences") and not base:
         implied["initial"] = "mean"
         implied |= {} if config.network.baseline == "sentences" else {"vertex_layers": 0}
+    if config.architecture == "hm-gdc":
+        implied |= {"context_from": 0} if base else {}
+        implied |= {} if config.network.copy_head else {"hints": 0}
+        if config.training.precision == "auto" and has_fast_bf16("cpu"):  # Muon computes in bf16
+            implied["optimizer"] = "muon"
+        if config.network.form == "recurrent" and not base:
+            implied |= {"document": "encoder", "hidden": 256, "encoder_layers": 1}
     return implied
 
 
@@ -155,6 +168,7 @@ def _check(config: ModelConfig, base: ModelConfig | None, named: set[str]) -> No
             if settings[key] != plain[key] and name not in owners.split():
                 raise KeygistError(f"`{key}` is a setting of {', '.join(owners.split())} only")
     gateless = network.convolution == network.self_attention == "none"
+    recurrent = network.form == "recurrent"
     faults = {
         f"`{name}` has no coverage: drop `coverage`": (
             network.coverage and name in ("abs", "copynet", "coselective", "guided", *STRUCTURED)
@@ -167,11 +181,18 @@ def _check(config: ModelConfig, base: ModelConfig | None, named: set[str]) -> No
             network.decoder == "attentive" and network.context != "both"
         ),
         f"`{name}` takes neither `accumulate` nor `unit`": (
-            name in SCORERS and (config.training.accumulate > 1 or config.text.unit != "word")
+            name in _CHOOSERS and (config.training.accumulate > 1 or config.text.unit != "word")
         ),
         f"`{name}` does not condense its input": name in STRUCTURED and config.text.condense,
         "`embedding` must be a multiple of `heads`": (
-            name == "graph2seq" and network.embedding % network.heads
+            name in ("graph2seq", "hm-gdc") and network.embedding % network.heads
+        ),
+        "`hidden` must be a multiple of `heads`": recurrent and network.hidden % network.heads,
+        "the recurrent form has one attention: set document=encoder or none": (
+            recurrent and network.document in ("both", "decoder")
+        ),
+        "scope=run is for the decoder's attention: set document=both or decoder": (
+            network.scope == "run" and network.document not in ("both", "decoder")
         ),
         "this baseline has no title vertex: set initial=mean or max": (
             network.baseline not in ("none", *SEQUENCE_BASELINES) and network.initial == "title"

@@ -41,7 +41,8 @@ def rereadable(source: Source) -> Iterator[list[str]]:
 def language_of(source: Source, architecture: str, reader: Reader) -> Language:
     lenient = ModelConfig(architecture=architecture, training=TrainingSettings(skip_bad_rows=True))
     sample = islice(ExampleFile(source, lenient, reader), _SAMPLE)
-    return detect_language(" ".join(example.references[0][:20] for example in sample))
+    texts = (e.references[:1] if architecture != "dca" else [e.document.text] for e in sample)
+    return detect_language(" ".join(text[:20] for own in texts for text in own))
 
 
 def condensing_helps(dev: ExampleFile, settings: TextSettings) -> bool:

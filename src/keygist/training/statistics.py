@@ -1,11 +1,12 @@
 """What counting alone tells of a word. It needs no labels, so it can draw on far more text."""
 
 from array import array
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from keygist.config import NetworkSettings, TextSettings
@@ -57,16 +58,7 @@ class Statistics(NamedTuple):
         cells = cells[content[cells[:, 1]]]
         spread = np.bincount(cells[:, 1], minlength=len(keys)) + 10.0
         weights = spread[cells[:, 1]] ** -0.35
-        weights /= np.sqrt(np.bincount(cells[:, 0], weights**2))[cells[:, 0]]
-        shape = (max(width, int(self.passages[-1]) + 1), max(width, len(keys)))
-        matrix = torch.sparse_coo_tensor(
-            torch.from_numpy(cells.T),
-            torch.from_numpy(weights).float(),
-            shape,
-            check_invariants=False,
-        )
-        torch.manual_seed(0)
-        vectors: Tensor = torch.svd_lowrank(matrix, width, niter=6)[2][: len(keys)]
+        vectors = latent_axes(cells, weights, (int(self.passages[-1]) + 1, len(keys)), width)[1]
         unit = torch.nn.functional.normalize(vectors, dim=1).numpy()
         return (unit * content[:, None]).astype(np.float32)
 
@@ -75,6 +67,22 @@ class Statistics(NamedTuple):
         size = len(self.vocabulary)
         keys = np.sort(self.passages * size + self.ids)
         return np.column_stack(np.divmod(keys[np.append(True, np.diff(keys) > 0)], size))
+
+
+def latent_axes(
+    cells: Ints, weights: NDArray[np.float64], shape: tuple[int, int], width: int
+) -> tuple[Tensor, Tensor]:
+    """Vectors for the rows and the columns of a sparse matrix, once its rows have length 1."""
+    weights = weights / np.sqrt(np.bincount(cells[:, 0], weights**2))[cells[:, 0]]
+    matrix = torch.sparse_coo_tensor(
+        torch.from_numpy(cells.T),
+        torch.from_numpy(weights).float(),
+        [max(width, size) for size in shape],
+        check_invariants=False,
+    )
+    torch.manual_seed(0)
+    rows, strengths, columns = torch.svd_lowrank(matrix, width, niter=6)
+    return rows[: shape[0]] * strengths, columns[: shape[1]]
 
 
 def count_words(texts: Iterable[str], settings: TextSettings) -> Statistics:
@@ -98,12 +106,14 @@ def count_words(texts: Iterable[str], settings: TextSettings) -> Statistics:
     return Statistics(vocabulary, ids[tokens], passages, np.frombuffer(capitals, np.uint8))
 
 
-def read_vectors(settings: NetworkSettings, vocabulary: Vocabulary) -> Floats:
-    """[V, embedding] from lines of a word and its numbers. A word that is missing gets zeros."""
-    table = np.zeros((len(vocabulary), settings.embedding), np.float32)
+def read_vectors(
+    settings: NetworkSettings, size: int, id_of: Callable[[str], int | None]
+) -> Floats:
+    """[size, embedding] from lines of a word and its numbers. A word that is missing gets zeros."""
+    table = np.zeros((size, settings.embedding), np.float32)
     for row in Reader(format="lines").rows(settings.vectors):
         word, *values = row.fields["text"].rstrip().rsplit(" ", settings.embedding)
-        index = vocabulary.ids.get(fold(word))
+        index = id_of(word)
         if index and len(values) > 1 and not table[index].any():  # word2vec's header has one
             try:
                 table[index] = values

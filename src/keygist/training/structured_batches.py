@@ -33,7 +33,7 @@ class StructuredBatches:
         self.examples, self.per_epoch = len(places), -(-len(starts) // settings.batch_size)
         self._epoch: tuple[int, Rows, list[Rows]] = (-1, starts, [])
 
-    def for_step(self, step: int) -> Arrays:
+    def for_step(self, step: int, done: float = 0.0) -> Arrays:
         epoch, index = divmod(step, self.per_epoch)
         if self._epoch[0] != epoch:
             self._epoch = (

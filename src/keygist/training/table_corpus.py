@@ -63,7 +63,7 @@ class TableBatches:
         self.examples, self.per_epoch = len(self._tables), -(-len(self._tables) // size)
         self._epoch: tuple[int, Ints] = (-1, np.arange(0))
 
-    def for_step(self, step: int) -> Arrays:
+    def for_step(self, step: int, done: float = 0.0) -> Arrays:
         epoch, index = divmod(step, self.per_epoch)
         if self._epoch[0] != epoch:
             self._epoch = (

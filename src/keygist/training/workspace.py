@@ -18,7 +18,8 @@ from keygist.training.loop import CHECKPOINT, CURVES
 _PLAN, _MARKER = "plan.json", ".keygist"
 _MODEL_FILES = {
     *(model_folder.CONFIG, model_folder.VOCABULARY, model_folder.SUBWORDS, model_folder.WEIGHTS),
-    *(model_folder.ENCODER, model_folder.STEP, model_folder.VALUE, model_folder.CARD, CURVES),
+    *(model_folder.ENCODER, model_folder.STEP, model_folder.VALUE, model_folder.CONTEXT),
+    *(model_folder.CARD, CURVES),
 }
 
 

@@ -19,7 +19,8 @@ Record = Sequence[Any] | csv.Error
 _HEADER_WITHIN, _HEADER_CHARS = 50, 50_000  # rows; and of each, when looking for the separator
 _DELIMITERS = ",\t;|，"
 _GUIDANCE = ("focus", "require", "avoid")
-_LISTS = (*_GUIDANCE, "keywords", "summaries", "sections", "comments")
+_LISTS: tuple[str, ...] = (*_GUIDANCE, "keywords", "summaries", "sections", "comments")
+_LISTS += ("sentences", "target", "mentions", "links", "aliases")
 _PARQUET_ROWS = 256
 
 
