@@ -15,10 +15,10 @@ from rich.console import Console
 import keygist
 from keygist.io.reader import Reader
 from keygist.metrics.report import pair_scores
+from keygist.models import build_network
 from keygist.runtime.folder import Blueprint, read_weights
 from keygist.text.script import HAN, fold
 from keygist.training.corpus import shared_keywords
-from keygist.training.export import build_network
 from keygist.training.pairs import ExampleFile
 from keygist.training.prepare import open_batches, prepare
 from keygist.training.trainer import Trainer

@@ -22,7 +22,8 @@ NOT_SETTINGS = {"architecture", "data", "epochs", "steps", "recipe", "from", "li
 
 
 class Plan:
-    def __init__(self, path: Path, data: Path, folder: Path) -> None:
+    def __init__(self, path: Path, data: Path, folder: Path, device: str) -> None:
+        self.device = device
         self.tables, self.data, self.folder = tomllib.loads(path.read_text("utf-8")), data, folder
         self.runs = {name: run for table in self.tables.values() for name, run in table.items()}
 
@@ -53,6 +54,7 @@ class Plan:
             settings=recipe | {key: run[key] for key in run if key not in NOT_SETTINGS},
             cache=self.folder / "cache",
             threads=2,
+            device=self.device,
         )
 
 
@@ -63,8 +65,9 @@ def main(script: str, usage: str, measure: Callable[[Plan, str, str], dict[str, 
     parser.add_argument("runs", type=Path)
     parser.add_argument("names", nargs="*", help="only these runs")
     parser.add_argument("--split", choices=["dev", "test"], default="test")
+    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu", help="for training")
     given = parser.parse_intermixed_args()
-    plan = Plan(Path(script).with_suffix(".toml"), given.data, given.runs)
+    plan = Plan(Path(script).with_suffix(".toml"), given.data, given.runs, given.device)
     if unknown := set(given.names) - set(plan.runs):
         parser.error(f"no run is named {', '.join(sorted(unknown))}")
 

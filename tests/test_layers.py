@@ -11,7 +11,7 @@ from keygist.layers.fused import additive_scores, picked_log_softmax
 from keygist.layers.gates import SelectiveGate
 from keygist.layers.heads import Prediction, target_log_probs
 from keygist.layers.trail import follow_trail, start_trail
-from keygist.training.int8 import int8_linear
+from keygist.torch_engine.int8 import int8_linear
 
 UNKNOWN, A, B, ZORB = 1, 4, 5, 9
 SOURCE = tensor([[A, ZORB, ZORB]])

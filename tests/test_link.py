@@ -15,9 +15,9 @@ from keygist.features.linked import link_in_turn, mention_order
 from keygist.features.mentions import HISTORY, MentionReader, stack_mentions
 from keygist.io.mentions import linked_mentions
 from keygist.layers.affinity import Affinity
+from keygist.models import build_network
 from keygist.models.dca import discounted_returns
 from keygist.runtime.folder import read_weights
-from keygist.training.export import build_network
 from keygist.training.run import train
 
 SMALL = {"embedding": 16, "hidden": 24, "dropout": 0, "learning_rate": 0.02, "evaluations": 2}

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 import keygist
 from keygist.features.vocabulary import END, START
+from keygist.models import build_network
 from keygist.runtime.folder import read_weights
 from keygist.search.batch import beam_search
 from keygist.search.briefing import make_brief
@@ -18,7 +19,6 @@ from keygist.search.guidance import Guidance
 from keygist.search.overlap import Overlap
 from keygist.search.protocol import Bias
 from keygist.text.document import Document
-from keygist.training.export import build_network
 
 every_variant = pytest.mark.parametrize("variant", VARIANTS)
 

@@ -12,12 +12,12 @@ from scripted import scripted
 import keygist
 from keygist.features.vocabulary import UNKNOWN
 from keygist.layers.guide import PredictionGuide
+from keygist.models import build_network
 from keygist.runtime.folder import read_weights
 from keygist.runtime.writing_model import WritingModel
 from keygist.search.batch import guided_rank
 from keygist.search.draft import Draft
 from keygist.search.overlap import Overlap
-from keygist.training.export import build_network
 from keygist.training.guide import Pairs, fit_guide, sample_pairs
 from keygist.training.mert import Pool, line_search, optimise, tune
 from keygist.training.settings import changed

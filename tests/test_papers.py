@@ -17,11 +17,12 @@ from keygist.layers.fusion import Gated, Hierarchical
 from keygist.layers.guide import pair_loss
 from keygist.layers.heads import Prediction, dual_pointer, joint_softmax, target_log_probs
 from keygist.layers.keywords import MOST_TOKENS, list_keywords, word_means
+from keygist.models import build_network
 from keygist.runtime.folder import Blueprint
 from keygist.runtime.onnx_engine import OnnxEngine
 from keygist.text.textrank import rank
-from keygist.training import graphs
-from keygist.training.export import build_network, export_model
+from keygist.torch_engine import graphs
+from keygist.training.export import export_model
 from keygist.training.settings import make_config
 
 VOCABULARY = Vocabulary([*SPECIALS, *"abcdefgh"], writable=10)

@@ -15,11 +15,11 @@ from keygist.features.sentences import sentence_tables
 from keygist.features.tables import BUCKETS, concatenate
 from keygist.features.vocabulary import SPECIALS, Vocabulary
 from keygist.layers.tables import History
+from keygist.models import build_network
 from keygist.models.global_local import GlobalLocal
 from keygist.runtime.folder import Blueprint, read_weights
 from keygist.text.document import Document, joined
 from keygist.text.outline import outline
-from keygist.training.export import build_network
 from keygist.training.labels import label_phrases, label_sentences
 from keygist.training.run import train
 from keygist.training.trainer import Trainer

@@ -15,10 +15,10 @@ from keygist.jobs.describe import read_record
 from keygist.layers.fields import DualAttention, FieldGatingLSTM
 from keygist.layers.graph import normalised_adjacency
 from keygist.layers.transformer import TransformerLayer
+from keygist.models import build_network
 from keygist.runtime.folder import read_weights
 from keygist.runtime.likelihood import log_likelihoods
 from keygist.search.guidance import Guidance, Request
-from keygist.training.export import build_network
 from keygist.training.settings import make_config
 
 VARIANTS = [

@@ -27,9 +27,9 @@ import keygist
 from keygist import KeygistError
 from keygist.config import FORMAT_VERSION
 from keygist.io.reader import Reader
+from keygist.models import build_network
 from keygist.runtime.folder import Blueprint, read_weights
 from keygist.training import checkpoint, run
-from keygist.training.export import build_network
 from keygist.training.machine import has_fast_bf16
 from keygist.training.pairs import ExampleFile
 from keygist.training.prepare import open_batches, prepare

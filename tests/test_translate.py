@@ -17,13 +17,12 @@ from keygist import KeygistError
 from keygist.features.tokenizer import Tokenizer
 from keygist.features.translation import FLIP, cut_pieces, cut_runs, target_keys
 from keygist.features.vocabulary import END, SPECIALS, START, Vocabulary
-from keygist.models import ARCHITECTURES
+from keygist.models import ARCHITECTURES, build_network
 from keygist.runtime.folder import read_weights
 from keygist.runtime.likelihood import log_likelihoods
 from keygist.search.glossary import Glossary
 from keygist.search.guidance import Guidance, Request
 from keygist.text.document import Document
-from keygist.training.export import build_network
 from keygist.training.run import train
 from keygist.training.settings import make_config
 

@@ -71,13 +71,27 @@ def own_model(job: str, options: Options) -> Model:
             f"`{job}` has no bundled model. Train one, and name it with --model: keygist train "
             f"{architecture} --train train.jsonl --dev dev.jsonl{base} --out runs/{job}"
         )
-    return load_for(job, options.model)
+    return _placed(load_for(job, options.model), options.device)
 
 
 def model_picker(job: str, options: Options) -> Callable[[Request], Model]:
     """The user's model, or the bundled one for each text's language."""
     chosen = None if options.model is None else load_for(job, options.model)
-    return lambda request: chosen or bundled(job, detect_language(request.document.text))
+    return lambda request: _placed(
+        chosen or bundled(job, detect_language(request.document.text)), options.device
+    )
+
+
+def _placed(model: Model, device: str) -> Model:
+    if device == "cpu":
+        return model
+    try:
+        from keygist.torch_engine.engine import moved
+    except ModuleNotFoundError as error:
+        raise KeygistError(
+            f"--device {device} needs {error.name}: use cpu, or pip install 'keygist[train]'"
+        ) from error
+    return moved(model, device)
 
 
 def in_chunks(

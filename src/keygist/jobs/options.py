@@ -81,8 +81,8 @@ class Options:
             raise KeygistError(f"`method` is ranker or textrank, not {self.method!r}")
         if self.method == "textrank" and (self.model or self.focus):
             raise KeygistError("plain TextRank takes neither a `model` nor a `focus`")
-        if self.device != "cpu":
-            raise KeygistError(f"this version decodes on `cpu` only, not on {self.device!r}")
+        if self.device not in ("cpu", "cuda"):
+            raise KeygistError(f"`device` is cpu or cuda, not {self.device!r}")
 
     def guidance(self) -> Guidance:
         sizes = {"sentences": self.sentences, "words": self.words, "chars": self.chars}

@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 import torch
 from torch import Tensor, nn
 
+from keygist.layers.encoders import wide_range
+
 Tensors = dict[str, Tensor]
 
 
@@ -27,10 +29,11 @@ class LSTMDecoder(nn.Module):
         batch, layers, width = inputs.shape[0], self.lstm.num_layers, self.lstm.hidden_size
         names = ("hidden", "cell")
         before = [state[name].reshape(-1, layers, width).transpose(0, 1) for name in names]
-        outputs, last = self.lstm(
-            inputs.flatten(0, 1).transpose(0, 1).float(),
-            tuple(part.float().contiguous() for part in before),
-        )
+        with wide_range():
+            outputs, last = self.lstm(
+                inputs.flatten(0, 1).transpose(0, 1).float(),
+                tuple(part.float().contiguous() for part in before),
+            )
         after = [part.transpose(0, 1).reshape(batch, -1, layers * width) for part in last]
         return outputs.transpose(0, 1).reshape(batch, -1, width), dict(
             zip(names, after, strict=True)

@@ -20,6 +20,11 @@ class SequenceDropout(nn.Module):
         return values * nn.functional.dropout(torch.ones_like(values[:, :1]), self.rate)
 
 
+def wide_range() -> torch.autocast:
+    """For RNNs on a GPU, which autocast would run in float16, where small gradients vanish."""
+    return torch.autocast("cuda", enabled=False)
+
+
 class BiRNN(nn.Module):
     """Two padded RNNs a layer, the second on rows reversed by length: exact, with no packing."""
 
@@ -45,7 +50,8 @@ class BiRNN(nn.Module):
         states = inputs.transpose(0, 1).contiguous()
         for depth, (ahead, back) in enumerate(zip(self.forwards, self.backwards, strict=True)):
             states = states.float()  # autocast takes an LSTM's inputs down itself
-            both = torch.cat([ahead(states)[0], reverse(back(reverse(states))[0])], -1)
+            with wide_range():
+                both = torch.cat([ahead(states)[0], reverse(back(reverse(states))[0])], -1)
             states = states + both if depth else both
         states = states.transpose(0, 1).contiguous()
         return states, summary_vector(states, mask)

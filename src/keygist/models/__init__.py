@@ -2,7 +2,10 @@
 
 from collections.abc import Callable
 
+import torch
+
 from keygist.config import SEQUENCE_BASELINES, NetworkSettings
+from keygist.features.batch import Arrays
 from keygist.features.vocabulary import Vocabulary
 from keygist.models.abs import ABS
 from keygist.models.base import Network
@@ -20,6 +23,7 @@ from keygist.models.pointer import Pointer
 from keygist.models.ranker import Ranker
 from keygist.models.seq2seq import Seq2Seq
 from keygist.models.table2text import Table2Text
+from keygist.runtime.folder import Blueprint
 
 
 def _pointer(settings: NetworkSettings, vocabulary: Vocabulary) -> Network:
@@ -53,3 +57,11 @@ ARCHITECTURES: dict[str, Callable[[NetworkSettings, Vocabulary], Network]] = {
     "extractive": Extractive,
     "ranker": Ranker,
 }
+
+
+def build_network(blueprint: Blueprint, weights: Arrays) -> Network:
+    """Parts that `weights` lacks, such as coverage added in fine-tuning, start afresh."""
+    config = blueprint.config
+    network = ARCHITECTURES[config.architecture](config.network, blueprint.vocabulary)
+    network.load_state_dict({k: torch.tensor(array) for k, array in weights.items()}, strict=False)
+    return network

@@ -1,5 +1,6 @@
 """Steps a saved model on ONNX Runtime."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,8 @@ import onnxruntime
 from keygist.features.batch import Arrays
 from keygist.runtime.folder import ENCODER, STEP, VALUE, Blueprint, read_weights, reading
 from keygist.search.protocol import Bias, Floats, Ints, Step
+
+Function = Callable[[Arrays], Arrays]
 
 
 class Graph:
@@ -37,20 +40,24 @@ class OnnxEngine:
     """Holds no state between calls, so threads may share it."""
 
     def __init__(self, folder: Path, blueprint: Blueprint) -> None:
-        weights = read_weights(folder)
+        self.folder, weights = folder, read_weights(folder)
         self._encoder = Graph(folder / ENCODER, weights)
         self._step = Graph(folder / STEP, weights)
         self._value = Graph(folder / VALUE, weights) if blueprint.config.network.guide else None
         self._writable = blueprint.vocabulary.writable
         self.inputs = self._encoder.inputs
 
-    def start(self, sources: Arrays) -> "OnnxDecoding":
+    def start(self, sources: Arrays) -> "GraphDecoding":
         columns = self._writable + sources["source"].shape[1]
-        return OnnxDecoding(self._step, self._value, self._encoder(sources), columns)
+        return GraphDecoding(self._step, self._value, self._encoder(sources), columns)
 
 
-class OnnxDecoding:
-    def __init__(self, graph: Graph, value: Graph | None, started: Arrays, columns: int) -> None:
+class GraphDecoding:
+    """It only indexes the memory and the state, so they may be another library's arrays."""
+
+    def __init__(
+        self, graph: Function, value: Function | None, started: Arrays, columns: int
+    ) -> None:
         self._graph, self._value, self._columns = graph, value, columns
         self.appraises = value is not None
         self._memory = {name: a for name, a in started.items() if name.startswith("memory.")}

@@ -47,7 +47,7 @@ def steps_until(
     while len(seconds) < 4 or (time.monotonic() < stop and len(seconds) < 40):
         before = time.monotonic()
         done = len(seconds) * 0.618 % 1  # a run's later steps may cost more
-        probe.update(train.for_step(len(seconds), done), limit + 40)
+        probe.update(train.for_step(len(seconds), done, probe.team.share), limit + 40)
         seconds.append(time.monotonic() - before)
     left = (deadline - time.monotonic() - _EXPORT_SECONDS) / (1 + STAGE_SHARE * stages)
     steps = left / (statistics.mean(seconds[1:]) * _OVERHEAD) - dev.per_epoch / 3

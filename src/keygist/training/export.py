@@ -21,7 +21,7 @@ from keygist.features.sentences import sentence_tables
 from keygist.features.source import COLUMNS
 from keygist.features.vocabulary import UNKNOWN
 from keygist.layers.decoders import Tensors
-from keygist.models import ARCHITECTURES
+from keygist.models import build_network
 from keygist.models.base import Generator, Network, Scorer
 from keygist.models.dca import DCA
 from keygist.models.hm_gdc import Translator
@@ -38,21 +38,13 @@ from keygist.runtime.folder import (
 from keygist.text.document import Document
 from keygist.text.outline import outline
 from keygist.text.terms import Terms
-from keygist.training import graphs
+from keygist.torch_engine import graphs
 from keygist.training.checkpoint import Progress
 
 Function = Callable[[Any, Tensors], Tensors]
 
 # The sizes of the traced example: B, K, A (also N) and n. Axes of these sizes are left free.
 _FREE = (2, 3, 5, 24)
-
-
-def build_network(blueprint: Blueprint, weights: Arrays) -> Network:
-    """Parts that `weights` lacks, such as coverage added in fine-tuning, start afresh."""
-    config = blueprint.config
-    network = ARCHITECTURES[config.architecture](config.network, blueprint.vocabulary)
-    network.load_state_dict({k: torch.tensor(array) for k, array in weights.items()}, strict=False)
-    return network
 
 
 def export_model(blueprint: Blueprint, weights: Arrays, folder: Path) -> None:

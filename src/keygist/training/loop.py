@@ -3,7 +3,7 @@
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -36,33 +36,45 @@ def fit(
     if checkpoint.exists():
         trainer.restore(checkpoint)
         console.print(f"Resuming at step {trainer.progress.step} of {steps}.")
-    progress, settings = trainer.progress, trainer.settings
+    progress, settings, team = trainer.progress, trainer.settings, trainer.team
     interval = evaluation_interval(steps, settings.evaluations, dev)
     saved_at = time.monotonic()
     with (
-        SummaryWriter(str(folder / CURVES), purge_step=progress.step + 1) as curves,
+        _curves(folder / CURVES if team.leads else None, progress.step) as plot,
         _bar(console) as bar,
         _deferred_interrupt() as interrupted,
     ):
         task = bar.add_task("training", total=steps, completed=progress.step)
         while progress.step < steps and progress.stale < settings.patience:
-            figures = trainer.update(train.for_step(progress.step, progress.step / steps), steps)
+            batch = train.for_step(progress.step, progress.step / steps, team.share)
+            figures = trainer.update(batch, steps)
             for name, value in figures.items():
-                curves.add_scalar(f"train/{name}", value, progress.step)
+                plot(f"train/{name}", value, progress.step)
             shown = f"loss {figures['nll']:.2f}" if "nll" in figures else None
             bar.update(task, advance=1, description=shown)
             if progress.step % interval == 0 or progress.step == steps:
                 loss = trainer.dev_loss(dev)
                 trainer.keep_if_best(loss)
-                curves.add_scalar("dev/nll", loss, progress.step)
+                plot("dev/nll", loss, progress.step)
                 console.print(f"step {progress.step}/{steps}: dev loss {loss:.3f}")
-            if interrupted.is_set() or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
+            [stopping] = team.total(interrupted.is_set())  # all stop at the same step
+            if stopping or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
                 trainer.save(checkpoint)
                 saved_at = time.monotonic()
-            if interrupted.is_set():
+            if stopping:
+                team.wait()
                 console.print(f"Saved step {progress.step}. The same command resumes from there.")
                 raise KeyboardInterrupt
         trainer.save(checkpoint)
+
+
+@contextmanager
+def _curves(folder: Path | None, step: int) -> Iterator[Callable[[str, float, int], None]]:
+    if folder is None:
+        yield lambda *_: None
+        return
+    with SummaryWriter(str(folder), purge_step=step + 1) as writer:
+        yield writer.add_scalar
 
 
 def _bar(console: Console) -> bars.Progress:

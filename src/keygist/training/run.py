@@ -6,6 +6,7 @@ import shutil
 import time
 from collections.abc import Mapping
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,18 +18,21 @@ from keygist.config import SCORERS
 from keygist.errors import KeygistError
 from keygist.io.paths import PathLike, Source, list_files
 from keygist.io.reader import Reader
-from keygist.models.base import Network
+from keygist.models import build_network
 from keygist.runtime.folder import WEIGHTS, Blueprint, locate, read_weights, replacing
+from keygist.torch_engine.engine import check_device
 from keygist.training import workspace
+from keygist.training.batches import BatchSource
 from keygist.training.budget import steps_until, thin_to_fit
 from keygist.training.cache import cache_entry, prepare_once
-from keygist.training.export import build_network, write_card
+from keygist.training.export import write_card
 from keygist.training.loop import CURVES, fit
 from keygist.training.pairs import ExampleFile
 from keygist.training.prepare import open_batches, prepare
 from keygist.training.settings import make_config
 from keygist.training.sources import condensing_helps, language_of, rereadable
 from keygist.training.stages import finish_model, stage_count
+from keygist.training.team import Team
 from keygist.training.trainer import Trainer
 
 DEFAULT_MINUTES = 10.0
@@ -68,12 +72,16 @@ def train(
         raise KeygistError("--entities is for `dca` only")
     folder = Path(out).resolve()
     workspace.check_output(folder, overwrite)
+    team = Team.join(device)
     console = Console(stderr=True, quiet=quiet, markup=False, highlight=False, soft_wrap=True)
     base_folder = locate(start_from) if start_from else None
     base = Blueprint.read(base_folder) if base_folder else None
     reader = Reader(encoding, format, text_field, summary_field)
     if threads:
         torch.set_num_threads(threads)
+    if not team.leads:
+        _follow(team, workspace.folder_for(folder), base_folder)
+        return Path(out)
 
     with ExitStack() as stack:
         sources = [stack.enter_context(rereadable(source)) for source in (train, dev)]
@@ -111,27 +119,22 @@ def train(
                 prepare_once(entry, work, config, write)
             else:
                 write(work)
-        blueprint = Blueprint.read(work)
-        batches, dev_batches = open_batches(work, config)
-
-        def new_trainer() -> Trainer:
-            network = _first_weights(blueprint, base_folder, work)
-            return Trainer(network, config.training, batches.per_epoch, device)
-
-        if plan is None:
+            trial, batches, dev_batches = _open(work, base_folder, replace(team, joined=False))
             steps = epochs * batches.per_epoch if epochs else steps
-            stages = stage_count(config)
-            steps = steps or steps_until(deadline, new_trainer(), batches, dev_batches, stages)
+            steps = steps or steps_until(deadline, trial, batches, dev_batches, stage_count(config))
+            del trial
             plan = workspace.Plan(fingerprint, steps)
             workspace.write_plan(work, plan)
-        trainer = new_trainer()
+        team.wait()
+        trainer, batches, dev_batches = _open(work, base_folder, team)
         fit(trainer, batches, dev_batches, plan.steps, work, console)
         workspace.check_output(folder, overwrite)  # a model may have been put there meanwhile
         with replacing(folder, work) as new:
             weights = {name: tensor.numpy() for name, tensor in trainer.best.items()}
-            finish_model(blueprint, weights, files, plan.steps, new, console)
+            finish_model(Blueprint.read(work), weights, files, plan.steps, new, console)
             write_card(new, config, batches.examples, trainer.progress, base_folder)
             shutil.copytree(work / CURVES, new / CURVES)
+    team.wait()
     best = trainer.progress
     console.print(f"Saved {os.fspath(out)} (step {best.best_step}, dev loss {best.best_loss:.3f}).")
     return Path(out)
@@ -143,12 +146,27 @@ def _check_options(budgets: dict[str, float | None], threads: int | None, device
     for name, value in [*budgets.items(), ("threads", threads)]:
         if value is not None and not 0 < value < math.inf:
             raise KeygistError(f"--{name} must be above 0, not {value}")
-    if device != "cpu" and not (device == "cuda" and torch.cuda.is_available()):
-        raise KeygistError(f"device {device!r} is not available here: use cpu")
+    check_device(device)
 
 
-def _first_weights(blueprint: Blueprint, base_folder: Path | None, work: Path) -> Network:
-    """`prepare` may have left some in `work`: a scorer's counts, or rows for new fields."""
+def _follow(team: Team, work: Path, base_folder: Path | None) -> None:
+    """The part of every process but the first, which prepares the run and saves it."""
+    team.wait()
+    fit(*_open(work, base_folder, team), workspace.read_plan(work).steps, work, Console(quiet=True))
+    team.wait()
+
+
+def _open(
+    work: Path, base_folder: Path | None, team: Team
+) -> tuple[Trainer, BatchSource, BatchSource]:
+    blueprint = Blueprint.read(work)
+    batches, dev_batches = open_batches(work, blueprint.config)
+    # `prepare` may have left weights in `work`: a scorer's counts, or rows for new fields.
     folder = work if (work / WEIGHTS).exists() else base_folder
     torch.manual_seed(blueprint.config.training.seed)
-    return build_network(blueprint, read_weights(folder) if folder else {})
+    network = build_network(blueprint, read_weights(folder) if folder else {})
+    return (
+        Trainer(network, blueprint.config.training, batches.per_epoch, team),
+        batches,
+        dev_batches,
+    )

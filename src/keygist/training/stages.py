@@ -13,11 +13,12 @@ from rich.console import Console
 
 from keygist.config import ModelConfig
 from keygist.features.batch import Arrays
+from keygist.models import build_network
 from keygist.models.kign import KeywordPointer
 from keygist.runtime.folder import Blueprint
 from keygist.runtime.onnx_engine import OnnxEngine
 from keygist.runtime.writing_model import WritingModel
-from keygist.training.export import build_network, export_model
+from keygist.training.export import export_model
 from keygist.training.guide import fit_guide, sample_pairs
 from keygist.training.mert import tune
 from keygist.training.pairs import ExampleFile, pairs_of

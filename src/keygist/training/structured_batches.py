@@ -7,7 +7,7 @@ import numpy as np
 
 from keygist.config import TrainingSettings
 from keygist.features.batch import SOURCE_MULTIPLE, Arrays, pad, pad_structures
-from keygist.training.batches import Rows, pooled_batches
+from keygist.training.batches import WHOLE, Rows, pooled_batches, share_of
 from keygist.training.table_corpus import Tables
 
 _HIDDEN = 1 << 24  # added to an id, it makes an unknown word that can still be copied
@@ -33,7 +33,7 @@ class StructuredBatches:
         self.examples, self.per_epoch = len(places), -(-len(starts) // settings.batch_size)
         self._epoch: tuple[int, Rows, list[Rows]] = (-1, starts, [])
 
-    def for_step(self, step: int, done: float = 0.0) -> Arrays:
+    def for_step(self, step: int, done: float = 0.0, share: slice = WHOLE) -> Arrays:
         epoch, index = divmod(step, self.per_epoch)
         if self._epoch[0] != epoch:
             self._epoch = (
@@ -42,7 +42,7 @@ class StructuredBatches:
             )
         _, order, batches = self._epoch
         random = np.random.default_rng([self._settings.seed, 1, step])
-        return self._arrays(order, batches[index], random)
+        return share_of(self._arrays(order, batches[index], random), share)
 
     def plain(self) -> Iterator[Arrays]:
         order, batches = self._plan(np.random.default_rng(0))

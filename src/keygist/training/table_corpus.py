@@ -9,6 +9,7 @@ import numpy as np
 
 from keygist.features.batch import Arrays
 from keygist.features.tables import Ints, concatenate
+from keygist.training.batches import WHOLE
 
 _LAYOUT, _SIZES = "layout.json", "sizes.bin"
 
@@ -63,14 +64,15 @@ class TableBatches:
         self.examples, self.per_epoch = len(self._tables), -(-len(self._tables) // size)
         self._epoch: tuple[int, Ints] = (-1, np.arange(0))
 
-    def for_step(self, step: int, done: float = 0.0) -> Arrays:
+    def for_step(self, step: int, done: float = 0.0, share: slice = WHOLE) -> Arrays:
         epoch, index = divmod(step, self.per_epoch)
         if self._epoch[0] != epoch:
             self._epoch = (
                 epoch,
                 np.random.default_rng([self._seed, epoch]).permutation(self.examples),
             )
-        return self._batch(self._epoch[1][index :: self.per_epoch])
+        rows = self._epoch[1][index :: self.per_epoch][share]
+        return self._batch(rows) if len(rows) else {}
 
     def plain(self) -> Iterator[Arrays]:
         return map(self._batch, np.array_split(np.arange(self.examples), self.per_epoch))

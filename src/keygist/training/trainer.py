@@ -1,8 +1,10 @@
 """One update, one evaluation, and the state that they change."""
 
 import math
+from itertools import islice
 from pathlib import Path
 
+import numpy as np
 import torch
 from accelerate import Accelerator
 from accelerate.state import AcceleratorState
@@ -17,13 +19,16 @@ from keygist.training.batches import BatchSource
 from keygist.training.checkpoint import Progress, load_checkpoint, save_checkpoint
 from keygist.training.machine import has_fast_bf16, keep_freed_memory
 from keygist.training.optimizer import learning_rate, limit_embeddings, make_optimizer
+from keygist.training.team import Team
 
 
 class Trainer:
     def __init__(
-        self, model: Network, settings: TrainingSettings, per_epoch: int, device: str = "cpu"
+        self, model: Network, settings: TrainingSettings, per_epoch: int, team: Team | None = None
     ) -> None:
         keep_freed_memory()
+        self.team = team or Team()
+        device = self.team.device
         bf16 = settings.precision == "auto" and has_fast_bf16(device)
         # Accelerate keeps its first settings for the whole process unless it is told to forget.
         AcceleratorState._reset_state(reset_partial_state=True)
@@ -31,7 +36,8 @@ class Trainer:
             cpu=device == "cpu", mixed_precision="bf16" if bf16 else "no"
         )
         self.model, self.settings, self._per_epoch = model, settings, per_epoch
-        self._forward = self.accelerator.prepare(model)
+        # Not wrapped for many processes: that would need each to make the same backward passes.
+        self._forward = self.accelerator.prepare_model(model, evaluation_mode=True)
         self.optimizer = make_optimizer(model, settings)
         self.progress = Progress()
         self.best: Tensors = {}
@@ -39,8 +45,9 @@ class Trainer:
     def update(self, batch: Arrays, steps: int) -> dict[str, float]:
         """Take step `progress.step` of `steps`; returns each loss term a token or document."""
         step = self.progress.step
-        torch.manual_seed(self.settings.seed * 1_000_003 + step)
-        batch = self.model.lesson(batch, step, late=step >= self.settings.predicted_from * steps)
+        torch.manual_seed((self.settings.seed * 1_000_003 + step) * self.team.size + self.team.rank)
+        late = step >= self.settings.predicted_from * steps
+        batch = batch and self.model.lesson(batch, step, late)
         losses = self.backward(batch, coverage=step >= self.settings.coverage_from * steps)
         norm = self.accelerator.clip_grad_norm_(
             self.model.parameters(), self.settings.clip or math.inf
@@ -58,29 +65,33 @@ class Trainer:
         return {**losses, "learning_rate": rate}
 
     def backward(self, batch: Arrays, coverage: bool = True) -> dict[str, float]:
+        """`batch` is this process's share, and may be empty. The figures are of the whole."""
         self.model.train()
-        units = self.model.units(batch)
+        [units] = self.team.total(self.model.units(batch) if batch else 0)
         if self.settings.average == "example":
-            real = batch["target"] != PAD
+            real = batch.get("target", np.zeros((0, 0))) != PAD
             lengths = real.sum(-1, keepdims=True)
-            weight = real / lengths.clip(min=1) * (units / (lengths > 0).sum())
-            batch = batch | {"weight": weight.astype("float32")}
+            [examples] = self.team.total((lengths > 0).sum())
+            weight = real / lengths.clip(min=1) * (units / examples)
+            batch = batch and batch | {"weight": weight.astype("float32")}
         totals: dict[str, float] = {}
-        for part in _parts(batch, self.settings.accumulate):
+        for part in _parts(batch, self.settings.accumulate) if batch else ():
             terms = self._forward(self._tensors(part))
             counted = [term for name, term in terms.items() if coverage or name != "coverage"]
             self.accelerator.backward(torch.stack(counted).sum() / units)
             for name, term in terms.items():
                 totals[name] = totals.get(name, 0.0) + term.item() / units
-        return totals
+        self.team.add_gradients(self.model.parameters())
+        return self.team.named_totals(totals)
 
     @torch.no_grad()
     def dev_loss(self, batches: BatchSource) -> float:
         self.model.eval()
         loss = units = 0.0
-        for batch in batches.plain():
+        for batch in islice(batches.plain(), self.team.rank, None, self.team.size):
             loss += self.model.dev_loss(self._tensors(batch)).item()
             units += self.model.units(batch)
+        loss, units = self.team.total(loss, units)
         return loss / units
 
     def keep_if_best(self, loss: float) -> None:
@@ -96,7 +107,8 @@ class Trainer:
             progress.stale += 1
 
     def save(self, path: Path) -> None:
-        save_checkpoint(path, self.progress, self.model, self.best, self.optimizer)
+        if self.team.leads:
+            save_checkpoint(path, self.progress, self.model, self.best, self.optimizer)
 
     def restore(self, path: Path) -> None:
         self.progress, self.best = load_checkpoint(path, self.model, self.optimizer)

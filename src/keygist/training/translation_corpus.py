@@ -13,7 +13,7 @@ from keygist.features.translation import FLIP, cut_runs, target_keys
 from keygist.features.vocabulary import END, ExtendedVocabulary
 from keygist.runtime.folder import Blueprint
 from keygist.text.script import fold
-from keygist.training.batches import Rows, pooled_batches
+from keygist.training.batches import WHOLE, Rows, pooled_batches, share_of
 from keygist.training.corpus import Lexicon
 from keygist.training.pairs import Example
 from keygist.training.table_corpus import Tables
@@ -71,7 +71,7 @@ class TranslationBatches:
         self.per_epoch = -(-self.examples // self._settings.batch_size)
         self._epoch: tuple[tuple[int, bool], list[Rows]] = ((-1, False), [])
 
-    def for_step(self, step: int, done: float = 0.0) -> Arrays:
+    def for_step(self, step: int, done: float = 0.0, share: slice = WHOLE) -> Arrays:
         alone, seed = done < self._settings.context_from, self._settings.seed
         epoch, index = divmod(step, self.per_epoch)
         if self._epoch[0] != (epoch, alone):
@@ -79,7 +79,7 @@ class TranslationBatches:
             self._epoch = (epoch, alone), self._singles(random) if alone else self._groups(random)
         runs = self._epoch[1][index % len(self._epoch[1])]
         batch = self._arrays(runs, np.random.default_rng([seed, 1, step]))
-        return batch | {"alone": np.ones(len(runs), bool)} if alone else batch
+        return share_of(batch | {"alone": np.ones(len(runs), bool)} if alone else batch, share)
 
     def plain(self) -> Iterator[Arrays]:
         return (self._arrays(runs, None) for runs in self._groups(np.random.default_rng(0)))

@@ -49,10 +49,14 @@ def fingerprint(files: Iterable[Path], *budget: object) -> str:
     return digest.hexdigest()
 
 
+def folder_for(out: Path) -> Path:
+    return out.with_name(out.name + ".training")
+
+
 @contextmanager
 def open_workspace(out: Path) -> Iterator[Path]:
     """Locks the folder. It is removed when the run ends, unless it has something to resume."""
-    folder = out.with_name(out.name + ".training")
+    folder = folder_for(out)
     if folder.exists() and any(folder.iterdir()) and not (folder / _MARKER).exists():
         raise KeygistError(f"{folder} is needed for checkpoints, and holds other files")
     folder.mkdir(parents=True, exist_ok=True)
@@ -76,7 +80,7 @@ def open_workspace(out: Path) -> Iterator[Path]:
 def resumable_plan(folder: Path, wanted: str, config: ModelConfig, overwrite: bool) -> Plan | None:
     """The plan of this same run, if it was begun; otherwise the folder is emptied."""
     if (folder / _PLAN).exists():
-        plan = model_folder.read_json(folder / _PLAN, Plan)
+        plan = read_plan(folder)
         model_folder.check_version(plan.format_version, folder)
         saved = model_folder.Blueprint.read(folder).config
         if plan.fingerprint == wanted and config in (saved, saved.condensing(None)):
@@ -93,6 +97,10 @@ def resumable_plan(folder: Path, wanted: str, config: ModelConfig, overwrite: bo
         elif path.name != _MARKER:
             path.unlink()
     return None
+
+
+def read_plan(folder: Path) -> Plan:
+    return model_folder.read_json(folder / _PLAN, Plan)
 
 
 def write_plan(folder: Path, plan: Plan) -> None:

@@ -1,4 +1,4 @@
-"""The functions that become ONNX graphs. docs/model-folder.md is their contract."""
+"""The functions that engines step. docs/model-folder.md is their contract."""
 
 import torch
 from torch import Tensor
@@ -9,7 +9,7 @@ from keygist.layers.heads import FLOOR, Prediction
 from keygist.models.base import Generator
 from keygist.models.hm_gdc import Translator
 from keygist.models.kign import KeywordPointer
-from keygist.training.int8 import int8_linear
+from keygist.torch_engine.int8 import int8_linear
 
 
 def start(network: Generator, batch: Tensors) -> Tensors:
