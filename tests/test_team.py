@@ -49,6 +49,7 @@ def call(folder, architecture, out):
         "dev": file,
         "steps": 9,
         "threads": 1,
+        "cache": str(folder / "cache"),  # so few words leave a scorer's axes to rounding
         "out": str(folder / f"{architecture}-{out}"),
         "settings": TINY | {"learning_rate": 0.002} | extra,
     }
