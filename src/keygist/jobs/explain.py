@@ -28,7 +28,8 @@ def explain(document: Document, *, given: str | None = None, **options: Any) -> 
 def explain_row(row: Row, given: str | None, options: Options) -> Explanation:
     request = Request(row.id, located(row, source_document), located(row, options.guidance().plus))
     model = model_picker("headline", options)(request)
-    assert isinstance(model, WritingModel)
+    if not isinstance(model, WritingModel):
+        raise KeygistError("`explain` needs one of keygist's own models, not a pretrained one")
     brief = model.brief(as_read(request, model), options.raw)
     if not brief.writer.passage.has_words:
         raise KeygistError(f"{row.place or 'the document'} has no words to explain")

@@ -30,11 +30,14 @@ def summarize(documents: Document | Iterable[Document], **options: Any) -> Resul
 
 
 def results(rows: Iterable[Row], options: Options) -> Iterator[Result]:
-    if options.model and not isinstance(load_for("summarize", options.model), ScoringModel):
+    chosen = load_for("summarize", options.model) if options.model else None
+    if chosen and not isinstance(chosen, ScoringModel):
         if options.compress or options.together:
             raise KeygistError("`compress` and `together` need an extractive model")
         from keygist.jobs import headline  # the search is slow to import
 
+        if chosen.jobs[0] == "summarize":
+            return headline.pretrained_results(rows, options, one_line=False)
         return headline.results(rows, options)
     if options.together:
         return iter([_together(rows, options)])

@@ -65,7 +65,7 @@ def locate(model: str | os.PathLike[str]) -> Path:
     if not (Path(model) / CONFIG).is_file():
         raise KeygistError(
             f"{os.fspath(model)} is not a model: give a folder that `keygist train` wrote, "
-            f"or one of {', '.join(bundled)}"
+            f"a Hugging Face name such as google-t5/t5-small, or one of {', '.join(bundled)}"
         )
     return Path(model)
 

@@ -9,5 +9,6 @@ class Model:
 
     def __init__(self, blueprint: Blueprint) -> None:
         self.blueprint = blueprint
-        job = job_of(blueprint.config.architecture)
-        self.jobs = (job, "summarize") if job == "headline" else (job,)
+        self.architecture = blueprint.config.architecture
+        job = job_of(self.architecture)
+        self.jobs: tuple[str, ...] = (job, "summarize") if job == "headline" else (job,)

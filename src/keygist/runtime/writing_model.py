@@ -66,7 +66,7 @@ class WritingModel(Model):
                 shape = padded_lengths(len(passage.tokens), passage.structure)
                 by_shape[width, *shape].append(index)
             else:
-                results[index] = _result(requests[index], brief, [Outcome(Draft())])
+                results[index] = result_of(requests[index], brief, [Outcome(Draft())])
         size = max(1, _BATCH_HYPOTHESES // settings.beam // (count if settings.temperature else 1))
         batches = [g[i : i + size] for g in by_shape.values() for i in range(0, len(g), size)]
 
@@ -77,7 +77,7 @@ class WritingModel(Model):
             else:
                 found = self._search(own, settings, count)
             for index, outcomes in zip(batch, found, strict=True):
-                results[index] = _result(requests[index], briefs[index], outcomes)
+                results[index] = result_of(requests[index], briefs[index], outcomes)
 
         # A batch a thread beats splitting these small products: ONNX Runtime releases the GIL.
         workers = min(len(batches), threads or min(4, os.cpu_count() or 1))
@@ -161,7 +161,7 @@ def _rescued(beam: Beam) -> Outcome:
     return shortened(beam.overruns, beam.brief) or source_wording(beam.brief)
 
 
-def _result(request: Request, brief: Brief, outcomes: list[Outcome]) -> Result:
+def result_of(request: Request, brief: Brief, outcomes: list[Outcome]) -> Result:
     texts, spans = zip(*(brief.writer.render(outcome.draft) for outcome in outcomes), strict=True)
     best, *others = (
         brief.required.respell(t, o.draft) for t, o in zip(texts, outcomes, strict=True)

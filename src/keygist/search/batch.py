@@ -26,16 +26,25 @@ def beam_search(
     count: int = 1,
     noises: Sequence[np.random.Generator] = (),
 ) -> list[Beam]:
+    beams = [Beam(brief, settings, count) for brief in briefs]
+    return run_beams(decoding, beams, settings, noises)
+
+
+def run_beams(
+    decoding: Decoding,
+    beams: list[Beam],
+    settings: SearchSettings,
+    noises: Sequence[np.random.Generator] = (),
+) -> list[Beam]:
     """A document leaves the batch as soon as its own search ends.
 
     With `noises`, one a document, every score gains Gumbel noise. A beam of one then samples from
     the `top_k` tokens at the `temperature`; a wider one leans to the likelier samples.
     """
     top = max(2 * settings.beam + 2, settings.top_k if noises else 0)
-    beams = [Beam(brief, settings, count) for brief in briefs]
     overlap = None
     if settings.source_only or any(settings.overlap):
-        overlap = Overlap([brief.writer.source_ids for brief in briefs])
+        overlap = Overlap([beam.brief.writer.source_ids for beam in beams])
     active, documents, slots = beams, np.arange(len(beams)), 1
     while active:
         # Every document fills all the slots, so that its shapes never depend on the others.

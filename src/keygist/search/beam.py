@@ -26,10 +26,13 @@ class Finished(NamedTuple):
 
 
 class Beam:
-    def __init__(self, brief: Brief, settings: SearchSettings, count: int) -> None:
+    def __init__(
+        self, brief: Brief, settings: SearchSettings, count: int, root: Draft | None = None
+    ) -> None:
+        """`root` is an opening that every output is to have."""
         self.brief, self._settings, self._count = brief, settings, count
         self._reward = sum(weight for weight in settings.overlap if weight > 0)
-        root = Draft(token=START)
+        root = root or Draft(token=START)
         root.needs = brief.required.needs(root)
         self.live = [root]
         self.parents = [0]
@@ -86,13 +89,21 @@ class Beam:
                 if not brief.fits(draft):
                     if slot not in continued and slot not in overran:
                         overran.add(slot)
-                        self.overruns.append(draft)
-                        if brief.whole_sentences:  # the limit, not the model, then ends the text
-                            for whole in islice(filter(_ends_sentence, live[slot].lineage()), 1):
-                                self._finish(whole, whole.score)
+                        self._overrun(draft, live[slot])
                 elif brief.allows(draft):
                     continued.add(slot)
                     yield draft, slot
+                elif slot not in continued:
+                    self._refused(draft, live[slot])
+
+    def _refused(self, draft: Draft, parent: Draft) -> None:
+        """Told when a rule stops a hypothesis's best way on. Here it just takes its next best."""
+
+    def _overrun(self, draft: Draft, parent: Draft) -> None:
+        self.overruns.append(draft)
+        if self.brief.whole_sentences:  # the limit, not the model, then ends the text
+            for whole in islice(filter(_ends_sentence, parent.lineage()), 1):
+                self._finish(whole, whole.score)
 
     def _with_required(
         self, chosen: list[Child], rest: Iterator[Candidate], asked: Floats

@@ -29,7 +29,7 @@ class Brief:
         self.bans, self.rules, self.style = bans, rules, style
         self._checks = (*bans, *rules)
         self._required_tokens = sum(max(len(p.ids) for p in group) for group in required.groups)
-        self._max_tokens = max_tokens + self._required_tokens
+        self.max_tokens = max_tokens + self._required_tokens
         self._writes_unknown, self.whole_sentences = writes_unknown, whole_sentences
 
     def may_write(self, token: int) -> bool:
@@ -44,12 +44,16 @@ class Brief:
     def fits(self, draft: Draft) -> bool:
         """Whether the draft is within the limits, with room left for what it still needs."""
         if draft.needs and (
-            self.limit or len(draft.keys) + self._required_tokens > self._max_tokens
+            self.limit or len(draft.keys) + self._required_tokens > self.max_tokens
         ):
             draft = self.completed(draft)
-        if len(draft.keys) > self._max_tokens:
+        if len(draft.keys) > self.max_tokens:
             return False
-        return self.limit is None or self.limit.size(draft.text, draft.keys) <= self.limit.most
+        return self.limit is None or self.size(draft) <= self.limit.most
+
+    def size(self, draft: Draft) -> int:
+        """In the limit's unit."""
+        return self.limit.size(draft.text, draft.keys) if self.limit else 0
 
     def completed(self, draft: Draft) -> Draft:
         """The draft with as little added as will meet each requirement."""

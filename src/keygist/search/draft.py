@@ -59,3 +59,7 @@ class Rule:
     def accepts(self, draft: Draft) -> bool:
         """Whether an allowed draft may end here."""
         return True
+
+    def fault(self, draft: Draft) -> int | None:
+        """Where in its text a refused draft went wrong, for a rule that can tell."""
+        return None

@@ -10,7 +10,7 @@ from keygist.search.draft import Draft, Rule
 from keygist.text import chinese_names, english_names
 from keygist.text.numbers import find_numbers, is_numeric
 from keygist.text.script import fold, is_han, is_letter
-from keygist.text.words import MARK, SPACED, iter_words
+from keygist.text.words import MARK, SPACED, Word, iter_words
 
 # Common words that nonetheless state an amount.
 _AMOUNTS = frozenset(
@@ -18,6 +18,7 @@ _AMOUNTS = frozenset(
     " doubled triple triples tripled decade decades century centuries".split()
 )
 _ORDINAL_ENDINGS = ("", "st", "nd", "rd", "th")
+_BEFORE_SENTENCES = frozenset(["", *".!?:\"'“”"])
 _POWERS = (0, 3, 4, 6, 8, 9, 12)
 _TAIL = 8  # characters looked back on when a Chinese draft leaves the source's wording
 
@@ -60,9 +61,12 @@ class Grounding(Rule):
                 return len(words) < 3 or words[-2].tag != SPACED or self._supports(words[-2].text)
             if not self._supports(last) or self._splices(before, last):
                 return False
-        if self._has_han and text[-4:] not in self._source:
-            return not self._breaks_name(text, len(text) - len(last)) and self._tail_passes(text)
-        return True
+        return not self._has_han or self._follows_names(text, len(text) - len(last))
+
+    def _follows_names(self, text: str, cut: int) -> bool:
+        """Whether Chinese text that is new from `cut` on keeps to the source's names."""
+        copied = text[-4:] in self._source
+        return copied or (not self._breaks_name(text, cut) and self._tail_passes(text))
 
     def accepts(self, draft: Draft) -> bool:
         text = draft.text
@@ -79,14 +83,18 @@ class Grounding(Rule):
                 yield start, end
 
     def _bad_words(self, written: str, folded: str) -> Iterator[tuple[int, int]]:
+        before = ""
         for word in iter_words(folded):
-            if word.tag == SPACED:
-                as_name = word.start > 0 and written[word.start].isupper()
-                supported = self._derives(word.text) if as_name else self._supports(word.text)
-            else:
-                supported = word.tag == MARK or chinese_names.is_supported(word, self._source)
-            if not supported:
+            if self._is_bad(word, written[word.start].isupper(), before):
                 yield word.start, word.end
+            before = word.text
+
+    def _is_bad(self, word: Word, capital: bool, before: str) -> bool:
+        """A capital marks a name, unless a sentence or a quotation may open with it."""
+        if word.tag != SPACED:
+            return word.tag != MARK and not chinese_names.is_supported(word, self._source)
+        as_name = capital and before not in _BEFORE_SENTENCES
+        return not (self._derives(word.text) if as_name else self._supports(word.text))
 
     def _tail_passes(self, text: str) -> bool:
         """Segmenting is the dearest check, and a document's hypotheses often end alike."""

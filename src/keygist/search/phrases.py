@@ -68,11 +68,15 @@ class Avoided(Rule):
 
     def allows(self, draft: Draft) -> bool:
         # With subwords the last word may yet grow: `art` is judged once it cannot be `artist`.
-        return self._permits(draft.text + "x" if self._subwords else draft.text)
+        return self._place(draft.text + "x" if self._subwords else draft.text) is None
 
     def accepts(self, draft: Draft) -> bool:
-        return self._permits(draft.text)
+        return self._place(draft.text) is None
 
-    def _permits(self, text: str) -> bool:
+    def fault(self, draft: Draft) -> int | None:
+        return self._place(draft.text)
+
+    def _place(self, text: str) -> int | None:
         text = text.translate(STRAIGHT_QUOTES)
-        return all(find_phrase(text, phrase) < 0 for phrase in self._phrases if phrase in text)
+        places = (find_phrase(text, phrase) for phrase in self._phrases if phrase in text)
+        return next((place for place in places if place >= 0), None)

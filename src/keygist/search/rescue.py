@@ -7,7 +7,6 @@ from keygist.features.source import sentence_starts
 from keygist.search.brief import Brief
 from keygist.search.draft import Draft
 from keygist.search.fluency import CLAUSE_MARKS
-from keygist.search.limits import SENTENCE_ENDS
 from keygist.text.stopwords import is_content
 from keygist.text.tokens import CONTINUES, Token
 from keygist.text.words import iter_words
@@ -26,21 +25,22 @@ def shortened(overruns: list[Draft], brief: Brief) -> Outcome | None:
     overruns = sorted(overruns, key=lambda draft: -draft.score / len(draft.keys))
     for level in range(3):
         for overrun in overruns:
-            for draft in _endings(overrun, level):
+            for draft in _endings(overrun, level, brief):
                 if brief.fits(draft) and brief.accepts(draft):
                     return Outcome(draft, cut=level > 0)
     return None
 
 
-def _endings(overrun: Draft, level: int) -> list[Draft]:
+def _endings(overrun: Draft, level: int, brief: Brief) -> list[Draft]:
     word_ends = {word.end for word in iter_words(overrun.text)}
+    if level == 0:
+        return [d for d in brief.writer.sentence_ends(overrun) if len(d.text) in word_ends]
     endings = []
     for longer in overrun.lineage():
         draft, following = longer.parent, longer.keys[-1]
         if draft and draft.keys and len(draft.text) in word_ends:
-            at_sentence = draft.keys[-1] in SENTENCE_ENDS or following in SENTENCE_ENDS
             at_clause = following in CLAUSE_MARKS and 2 * len(draft.text) >= len(overrun.text)
-            if (at_sentence, at_clause, not following.startswith(CONTINUES))[level]:
+            if at_clause if level == 1 else not following.startswith(CONTINUES):
                 endings.append(draft)
     return endings
 

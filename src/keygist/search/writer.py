@@ -55,6 +55,15 @@ class Writer:
             draft = self.extend(draft, token)
         return draft
 
+    def sentence_ends(self, draft: Draft) -> list[Draft]:
+        """The draft's shorter beginnings that are whole sentences, the longest first."""
+        return [
+            longer.parent
+            for longer in draft.lineage()
+            if longer.parent and longer.parent.keys
+            if not SENTENCE_ENDS.isdisjoint(longer.keys[-2:])
+        ]
+
     def replace_unknown(self, draft: Draft) -> Draft:
         """Each unknown token becomes the source token that was most attended to in writing it."""
         replaced = Draft()
@@ -87,7 +96,7 @@ class Writer:
                     position, opens=start == 0 or step.keys[-2] in SENTENCE_ENDS
                 )
                 if token.end <= passage.length:
-                    _add_span(spans, Span(start, end, token.start, token.end), text, passage.text)
+                    add_span(spans, Span(start, end, token.start, token.end), text, passage.text)
         return self._capitalise("".join(output), draft), spans
 
     def _align(self, drafts: list[Draft]) -> list[int | None]:
@@ -160,7 +169,7 @@ class Writer:
         return output if keeps_case or fold(capital) != fold(output[0]) else capital + output[1:]
 
 
-def _add_span(spans: list[Span], span: Span, output: str, source: str) -> None:
+def add_span(spans: list[Span], span: Span, output: str, source: str) -> None:
     if spans and (last := spans[-1]).source_end <= span.source_start:
         near = span.source_start - last.source_end <= 1
         if near and output[last.end : span.start] == source[last.source_end : span.source_start]:

@@ -1,0 +1,1 @@
+"""Hugging Face encoder-decoders behind keygist's search. Needs the extra `pretrained`."""
