@@ -10,6 +10,7 @@ import pty
 import openpyxl
 import pytest
 from conftest import CHINESE, ENGLISH, write_rows
+from pyarrow import parquet
 
 import keygist
 from keygist.cli import progress
@@ -107,3 +108,21 @@ def test_a_summary_of_several_keeps_its_origins_in_a_table(tmp_path):
     rows = write_rows(tmp_path / "a.jsonl", [{"text": "Tea is hot."}, {"text": "Ice was sold."}])
     assert run("summarize", rows, "--together", "-o", tmp_path / "a.csv") == 0
     assert table(tmp_path / "a.csv")[1] == ["[1, 2]", "Tea is hot. [1]\nIce was sold. [2]"]
+
+
+def test_parquet_holds_typed_results_and_any_column(tmp_path, monkeypatch):
+    monkeypatch.setattr("keygist.io.arrow._GROUP_ROWS", 2)
+    rows = [
+        {"text": "Tea.", "n": 1, "mixed": 2**60 + 1, "empty": {}, "deep": {"a": 1}, "cost": 1},
+        {"text": "Ice.", "n": None, "odd": "\ud800"},
+        {"id": "c", "n": 3, "mixed": 0.5, "deep": {"b": ["x"]}, "late": True, "cost": 1.5},
+    ]
+    (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    assert run("keywords", tmp_path / "a.jsonl", "-o", tmp_path / "a.parquet") == 1
+    found = parquet.read_table(tmp_path / "a.parquet").to_pydict()
+    assert found["output"][0] == keygist.keywords("Tea.").to_dict()["output"]
+    assert found["output"][2] is None and "no `text`" in found["error"][2]
+    assert (found["id"], found["n"]) == (["1", "2", "c"], [1, None, 3])
+    assert (found["mixed"], found["cost"]) == ([str(2**60 + 1), None, "0.5"], [1, None, 1.5])
+    assert found["deep"] == [{"a": 1, "b": None}, None, {"a": None, "b": ["x"]}]
+    assert (found["empty"][0], found["odd"][1], found["late"][2]) == ("{}", "\\ud800", True)

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from keygist.result import Keyword, Link, Result, Span
     from keygist.runtime.loading import load
     from keygist.runtime.model import Model
+    from keygist.scale.ray_stage import ray_stage
 
 __version__ = "0.5.0"
 __all__ = [
@@ -45,6 +46,7 @@ __all__ = [
     "keywords",
     "link",
     "load",
+    "ray_stage",
     "read",
     "score",
     "summarize",
@@ -67,6 +69,7 @@ _HOMES = {
     "link": "jobs.link",
     "translate": "jobs.translate",
     "Link": "result",
+    "ray_stage": "scale.ray_stage",
     "read": "io.reader",
     "Keyword": "result",
     "load": "runtime.loading",

@@ -83,3 +83,13 @@ class Result(msgspec.Struct, frozen=True):
         if not self.generated:
             del fields["generated"]
         return fields
+
+    @classmethod
+    def from_dict(cls, fields: dict[str, Any]) -> "Result":
+        """The inverse of `to_dict`."""
+        output = fields.get("output")
+        if isinstance(output, list) and output and isinstance(output[0], dict):
+            output = [(Keyword if "text" in item else Link)(**item) for item in output]
+        spans = [Span(**span) for span in fields.get("spans", ())]
+        typed: dict[str, Any] = fields | {"output": output, "spans": spans}
+        return cls(**typed)

@@ -1,11 +1,13 @@
 """Options that several commands share."""
 
-from argparse import ArgumentParser, Namespace
+import os
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import Any
 
 from keygist.config import FORMATS, STYLES
 
 _INPUT = ("encoding", "format", "text_field", "summary_field")
+_MOST_WORKERS = 1024
 
 
 def phrase(argument: str) -> str:
@@ -32,6 +34,23 @@ def add_input(parser: ArgumentParser, text: bool = True) -> None:
 def add_machine(parser: ArgumentParser) -> None:
     parser.add_argument("--threads", type=int, metavar="N")
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
+
+
+def add_workers(parser: ArgumentParser, meaning: str) -> None:
+    parser.add_argument("--workers", type=_workers, metavar="N", help=meaning)
+
+
+def cores() -> int:
+    """Those that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _workers(argument: str) -> int:
+    if argument == "all":
+        return cores()
+    if not (argument.isdecimal() and 1 <= int(argument) <= _MOST_WORKERS):
+        raise ArgumentTypeError(f"give `all`, or a whole number from 1 to {_MOST_WORKERS:,}")
+    return int(argument)
 
 
 def add_guidance(parser: ArgumentParser, job: str = "headline") -> None:
@@ -109,6 +128,10 @@ def job_options(arguments: Namespace) -> dict[str, Any]:
         files = given.get(f"{flag}_file") or ()
         lines = [row.fields["text"] for file in files for row in Reader(format="lines").rows(file)]
         given[name] = [*(given.get(flag) or ()), *filter(str.strip, lines)] or None
+    if given.get("glossary"):  # read once, for all the workers
+        from keygist.io.parallel import read_glossary
+
+        given["glossary"] = read_glossary(given["glossary"])
     known = Options.__dataclass_fields__
     return {
         n: value

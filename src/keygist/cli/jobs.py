@@ -1,9 +1,6 @@
 """The jobs: a result for each document."""
 
-import sys
 from argparse import Namespace
-from importlib import import_module
-from itertools import repeat, tee
 from typing import Any
 
 from keygist.cli import arguments as shared
@@ -37,7 +34,8 @@ def register(commands: Any) -> None:
             "-o",
             "--output",
             metavar="OUT",
-            help="a file; .jsonl, .csv and .xlsx keep the input's columns",
+            help="a file; .jsonl, .csv, .xlsx and .parquet keep the input's columns; "
+            "a stopped run resumes",
         )
         if job != "link":
             shared.add_guidance(parser, job)
@@ -61,48 +59,15 @@ def register(commands: Any) -> None:
                 "--together", action="store_true", help="one summary of all the documents"
             )
         shared.add_machine(parser)
+        shared.add_workers(parser, "processes, or `all` for one a core (default: 1)")
+        parser.add_argument(
+            "--ray", metavar="ADDRESS", help="run on Ray: `local`, `auto` or a cluster's address"
+        )
         shared.add_input(parser)
         parser.set_defaults(run=run, job=job)
 
 
 def run(arguments: Namespace) -> int:
-    from dataclasses import replace
+    from keygist.cli.batch import run_job
 
-    from keygist.cli.progress import progress_bar
-    from keygist.io.files import STDIN
-    from keygist.io.paths import list_files
-    from keygist.io.reader import Reader
-    from keygist.io.results import open_results
-    from keygist.jobs.batching import own_writer
-    from keygist.jobs.options import make_options
-
-    options = make_options(arguments.job, shared.job_options(arguments))
-    files = [file for path in arguments.files or [STDIN] for file in list_files(path)]
-    job = import_module(f"keygist.jobs.{arguments.job}").results
-    reader = Reader(**shared.input_options(arguments))
-    if arguments.job == "describe":
-        # Its references' column has to be named, or it would be taken for a field.
-        reader = reader.for_records(own_writer("describe", options).blueprint.vocabulary.fields)
-    else:
-        reader = replace(reader, summary_field=None)
-    if arguments.job == "translate":
-        reader = reader.for_sentences()
-    failed = False
-    with (
-        open_results(arguments.output, files, arguments.json) as write,
-        progress_bar(files, printing=arguments.output in (None, STDIN)) as bar,
-    ):
-        rows = replace(reader, opened=bar.opened).each(files)
-        columns: Any = repeat({})
-        if not options.together:
-            rows, again = tee(rows)
-            columns = (row.columns for row in again)
-        for result, own in zip(job(rows, options), columns, strict=False):
-            write(result, own)
-            bar.advance()
-            if result.error:
-                failed = True
-                print(f"keygist: {result.error}", file=sys.stderr)
-            elif result.unmet and not arguments.json:
-                print(f"keygist: {result.id}: left out {', '.join(result.unmet)}", file=sys.stderr)
-    return int(failed)
+    return run_job(arguments)

@@ -42,7 +42,7 @@ def read_row(arguments: Namespace) -> "Row":
 
 
 def save_picture(arguments: Namespace, draw: Callable[[], str]) -> None:
-    from keygist.io.results import replacing_file
+    from keygist.io.replacing import replacing_file
 
     if arguments.output:
         with replacing_file(Path(arguments.output), [arguments.file]) as path:

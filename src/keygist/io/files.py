@@ -33,13 +33,21 @@ _OLD_OFFICE = b"\xd0\xcf\x11\xe0"  # also the wrapper of an encrypted DOCX or XL
 
 @contextmanager
 def open_bytes(
-    path: str | Path, opened: Callable[[IO[bytes]], None] | None = None
+    path: str | Path,
+    opened: Callable[[IO[bytes]], None] | None = None,
+    content: bytes | None = None,
 ) -> Iterator[io.BufferedReader]:
-    """A decompressed stream. `opened` is shown the file itself, whose position tells progress."""
+    """A decompressed stream. `opened` is shown the file itself, whose position tells progress.
+
+    With `content`, that is the file, and `path` is only its name.
+    """
     name = file_name(path)
     try:
         with ExitStack() as stack:
-            raw: Any = sys.stdin.buffer if path == STDIN else stack.enter_context(open(path, "rb"))
+            if content is not None:
+                raw: Any = io.BufferedReader(io.BytesIO(content))
+            else:
+                raw = sys.stdin.buffer if path == STDIN else stack.enter_context(open(path, "rb"))
             if opened:
                 opened(raw)
             if decompress := COMPRESSORS.get(Path(path).suffix.lower()):

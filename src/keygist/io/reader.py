@@ -70,12 +70,16 @@ class Reader:
 
     def rows(self, path: PathLike) -> Iterator[Row]:
         for file in list_files(path):
-            empty = True
-            for row in self._file_rows(file):
-                empty = False
-                yield row
-            if empty and file != files.STDIN:
-                raise KeygistError(f"{file}: empty, it has no rows")
+            yield from self.file_rows(file)
+
+    def file_rows(self, name: str, content: bytes | None = None) -> Iterator[Row]:
+        """With `content`, nothing is opened: `name` only tells the format, and is in messages."""
+        empty = True
+        for row in self._any_rows(name, content):
+            empty = False
+            yield row
+        if empty and name != files.STDIN:
+            raise KeygistError(f"{name}: empty, it has no rows")
 
     def labelled(self, source: Source) -> Iterator[Row]:
         """Rows with references. Two files pair line by line, and two folders by file name."""
@@ -100,14 +104,14 @@ class Reader:
             summary = box.unescaped(summary) if boxed else summary
             yield text._replace(fields=text.fields | dict.fromkeys(_REFERENCES, summary))
 
-    def _file_rows(self, path: str) -> Iterator[Row]:
+    def _any_rows(self, path: str, content: bytes | None) -> Iterator[Row]:
         name, kind = files.file_name(path), self.format or format_of(path)
         names = set(self.needs)
         for field, column in (("text", self.text_field), ("summary", self.summary_field)):
             if column and field in names:
                 names = {field_path(column)[-1] if self.records else field_name(column)}
         wanted = Wanted(frozenset(names), self.records)
-        with files.open_bytes(path, self.opened) as raw:
+        with files.open_bytes(path, self.opened, content) as raw:
             head = raw.peek(5)
             if not head and path != files.STDIN:
                 raise KeygistError(f"{name}: the file is empty")

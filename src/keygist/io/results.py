@@ -1,10 +1,8 @@
 """Results to standard output or a file."""
 
 import json
-import os
-import shutil
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -12,13 +10,14 @@ from typing import IO, Any
 
 from keygist.errors import KeygistError
 from keygist.io.files import COMPRESSORS, file_suffix
+from keygist.io.replacing import replacing_file
 from keygist.io.rows import field_name
 from keygist.io.spreadsheets import Table, json_value, write_csv, write_xlsx
 from keygist.result import Result
 
 Write = Callable[[Result, Mapping[str, Any]], object]  # a result, and its row's own columns
 
-_UNWRITTEN = (".parquet", ".xls", ".xlsm", ".ods", ".pdf", ".doc", ".docx")
+_UNWRITTEN = (".xls", ".xlsm", ".ods", ".pdf", ".doc", ".docx")
 
 
 @contextmanager
@@ -32,7 +31,12 @@ def open_results(name: str | None, inputs: Sequence[str], as_json: bool) -> Iter
         raise KeygistError(f"{name}: {suffix} files are not written; use .jsonl, .csv or .xlsx")
     opener = COMPRESSORS.get(Path(name).suffix.lower(), open)
     with replacing_file(Path(name), inputs) as path, opener(path, "wb") as file:
-        if suffix in (".csv", ".tsv", ".xlsx"):
+        if suffix == ".parquet":
+            from keygist.io.arrow import parquet_writer
+
+            with parquet_writer(file) as add:
+                yield lambda result, columns: add(_merged(result, columns))
+        elif suffix in (".csv", ".tsv", ".xlsx"):
             with Table() as table:
                 yield partial(_add, table)
                 if suffix == ".xlsx":
@@ -40,10 +44,12 @@ def open_results(name: str | None, inputs: Sequence[str], as_json: bool) -> Iter
                 else:
                     write_csv(table, file, suffix)
         elif suffix in (".jsonl", ".ndjson") or (suffix == ".json" and as_json):
-            yield lambda result, columns: _put(file, _merged(result, columns) + "\n")
+            yield lambda result, columns: _put(file, json_line(_merged(result, columns)) + "\n")
         elif suffix == ".json":
             marks = iter(["[\n"])
-            yield lambda result, columns: _put(file, next(marks, ",\n") + _merged(result, columns))
+            yield lambda result, columns: _put(
+                file, next(marks, ",\n") + json_line(_merged(result, columns))
+            )
             _put(file, next(marks, "") + "\n]\n")
         else:
             yield _line_writer(partial(_put, file), as_json)
@@ -66,7 +72,7 @@ def _line_writer(put: Callable[[str], object], as_json: bool) -> Write:
 def _line(result: Result, as_json: bool) -> str:
     """As plain text each output is one line, a failed row's empty, so that line numbers match."""
     if as_json:
-        return _json(result.to_dict()) + "\n"
+        return json_line(result.to_dict()) + "\n"
     lines = [text.replace("\n", " ") for text in [str(result), *result.alternatives]]
     return "\n".join([_with_origins(result) or lines[0], *lines[1:]]) + "\n"
 
@@ -90,45 +96,28 @@ def _add(table: Table, result: Result, columns: Mapping[str, Any]) -> None:
 def _beside(result: Result, columns: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """The input's columns, renamed where a result has a field of the name; and those fields."""
     fields = result.to_dict()
-    taken = {*Result.__struct_fields__} - {"id", "generated"} | fields.keys() - {"id"}
-    kept: dict[str, Any] = {}
-    for key, value in columns.items():
-        while field_name(key) in (*taken, *kept.keys() & {key}):
+    return dict(zip(kept_names(columns, fields), columns.values(), strict=True)), fields
+
+
+def kept_names(columns: Iterable[str], fields: Iterable[str]) -> list[str]:
+    """What the input's columns are called beside a result that has these `fields`."""
+    taken = {*Result.__struct_fields__} - {"id", "generated"} | {*fields} - {"id"}
+    kept: dict[str, None] = {}
+    for key in columns:
+        while field_name(key) in taken or key in kept:
             key = f"input_{key}"
-        kept[key] = value
-    return kept, fields
+        kept[key] = None
+    return list(kept)
 
 
-def _merged(result: Result, columns: Mapping[str, Any]) -> str:
+def _merged(result: Result, columns: Mapping[str, Any]) -> dict[str, Any]:
     kept, fields = _beside(result, columns)
-    return _json({"id": None} | kept | fields)
+    return {"id": None} | kept | fields
 
 
-def _json(fields: Mapping[str, Any]) -> str:
+def json_line(fields: Mapping[str, Any]) -> str:
     return json.dumps(json_value(fields), ensure_ascii=False)
 
 
 def _put(file: IO[bytes], text: str) -> None:
     file.write(text.encode(errors="backslashreplace"))
-
-
-@contextmanager
-def replacing_file(path: Path, inputs: Sequence[str]) -> Iterator[Path]:
-    """Where to write, so that an older file is replaced only once the new one is whole."""
-    if path.exists() and any(os.path.exists(source) and path.samefile(source) for source in inputs):
-        raise KeygistError(f"{path} is also an input: choose another -o")
-    if not path.parent.is_dir():
-        raise KeygistError(f"{path}: there is no folder {path.parent}")
-    if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
-        yield path
-        return
-    path = path.resolve()
-    unfinished = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        unfinished.touch()
-        if path.exists():
-            shutil.copymode(path, unfinished)
-        yield unfinished
-        unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)

@@ -84,7 +84,7 @@ def parquet_rows(file: IO[bytes], name: str, wanted: Wanted) -> Iterator[Row]:
         raise _no_header(name, wanted, [table.schema_arrow.names])
     batches = table.iter_batches(_PARQUET_ROWS, use_threads=False)
     for number, cells in enumerate(chain.from_iterable(b.to_pylist() for b in batches), 1):
-        yield _row(cells, number, f"{name}, row {number}", frozenset())
+        yield table_row(cells, number, f"{name}, row {number}", frozenset())
 
 
 def _records(lines: Iterator[str], delimiter: str, spaced: bool) -> Iterator[Record]:
@@ -132,13 +132,13 @@ def _table_rows(
             done += 1
             columns = dict.fromkeys(names.values(), "")
             columns |= {names.get(i, f"column {i + 1}"): c for i, c in enumerate(cells) if c != ""}
-            row = _row(columns, done, place, wanted.names)
+            row = table_row(columns, done, place, wanted.names)
             if delimited and any(cells[len(header) :]):
                 row = row._replace(error="more cells than the header has: is a quote missing?")
             yield row
 
 
-def _row(columns: dict[str, Any], number: int, place: str, texts: frozenset[str]) -> Row:
+def table_row(columns: dict[str, Any], number: int, place: str, texts: frozenset[str]) -> Row:
     """A cell holds a list as JSON or as Python prints it; guidance also with semicolons."""
     fields = {}
     for key, cell in columns.items():

@@ -1,0 +1,1 @@
+"""Big jobs: several processes, resuming after a kill, and Ray Data."""
