@@ -8,7 +8,7 @@ import time
 from collections.abc import Sequence
 
 from keygist import __version__
-from keygist.cli import explain, graph, jobs, scores, train
+from keygist.cli import explain, graph, jobs, scores, serve, train
 from keygist.errors import KeygistError
 
 
@@ -26,7 +26,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--version", action="version", version=f"keygist {__version__}")
     parser.set_defaults(started=time.monotonic())
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (jobs, explain, graph, train, scores):
+    for module in (jobs, explain, graph, train, scores, serve):
         module.register(commands)
     arguments, rest = parser.parse_known_args(argv)
     # argparse takes positionals in one run only; files may also follow an option.

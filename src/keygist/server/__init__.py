@@ -1,0 +1,1 @@
+"""The HTTP service. One process speaks HTTP, and worker processes run the jobs."""

@@ -1,0 +1,94 @@
+"""A queue of requests, and the workers that take them in batches."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from typing import NamedTuple
+
+from keygist.server.messages import Answer, Refused, Task
+from keygist.server.metrics import Metrics
+from keygist.server.process import WorkerProcess, log
+from keygist.server.settings import Settings
+
+_HEAVY_PLACES = 8
+_BATCH_ROWS, _BATCH_BYTES = 32, 200_000
+
+
+class _Waiting(NamedTuple):
+    task: Task
+    answer: asyncio.Future[Answer]
+
+
+class Lane:
+    """Nothing waits for a batch to fill: a batch is what arrived while the workers were busy."""
+
+    def __init__(self, settings: Settings, metrics: Metrics, heavy: bool) -> None:
+        count = 1 if heavy else settings.workers
+        self.workers = [WorkerProcess(settings, heavy) for _ in range(count)]
+        self._places = min(_HEAVY_PLACES, settings.queue) if heavy else settings.queue
+        self._most = 1 if heavy else _BATCH_ROWS
+        self._waiting: list[_Waiting] = []
+        self._arrived, self._taken, self._metrics = asyncio.Event(), 0, metrics
+        metrics.in_hand.labels("heavy" if heavy else "ordinary").set_function(lambda: self._taken)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[Answer]:
+        """Yields the list of models."""
+        loops: list[asyncio.Task[None]] = []
+        try:
+            starts = (worker.start() for worker in self.workers)
+            for outcome in await asyncio.gather(*starts, return_exceptions=True):
+                if isinstance(outcome, BaseException):
+                    raise outcome
+                models = outcome
+            loops = [asyncio.create_task(self._feed(worker)) for worker in self.workers]
+            yield models
+        finally:
+            for loop in loops:
+                loop.cancel()
+            for worker in self.workers:
+                await worker.stop()
+
+    @contextmanager
+    def place(self) -> Iterator[None]:
+        """Held from before `answer` until after it."""
+        if self._taken >= self._places:
+            raise Refused(429, "the queue is full; try again shortly")
+        self._taken += 1
+        try:
+            yield
+        finally:
+            self._taken -= 1
+
+    async def answer(self, task: Task) -> Answer:
+        waiting = _Waiting(task, asyncio.get_running_loop().create_future())
+        self._waiting.append(waiting)
+        self._arrived.set()
+        return await waiting.answer
+
+    async def _feed(self, worker: WorkerProcess) -> None:
+        while True:
+            while not self._waiting:
+                self._arrived.clear()
+                await self._arrived.wait()
+            batch = self._next_batch()
+            self._metrics.batch_rows.observe(len(batch))
+            answers = await worker.answers([waiting.task for waiting in batch])
+            for waiting, answer in zip(batch, answers, strict=True):
+                if answer.log:
+                    log.error("a request failed:\n%s", answer.log)
+                if not waiting.answer.done():
+                    waiting.answer.set_result(answer)
+
+    def _next_batch(self) -> list[_Waiting]:
+        """The oldest request, and those of its job that fit with it."""
+        batch: list[_Waiting] = []
+        rest, job, size = [], self._waiting[0].task.job, 0
+        for waiting in self._waiting:
+            if waiting.task.job == job and len(batch) < self._most and size < _BATCH_BYTES:
+                batch.append(waiting)
+                size += len(waiting.task.body)
+            else:
+                rest.append(waiting)
+        self._waiting = rest
+        return batch
