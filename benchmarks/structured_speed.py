@@ -37,7 +37,10 @@ def peer_rates(model: keygist.Model, job: str, sets: dict, steps: int, folder: P
             "summary": [random.choice(row[targets]) for row in rows],
         }
         for side, texts in sides.items():
-            lines = (" ".join(tokenizer.keys(text)[: config.text.window]) for text in texts)
+            cut = (tokenizer.keys(text)[: config.text.window] for text in texts)
+            lines = (
+                " ".join(key.strip() or "_" for key in keys) for keys in cut
+            )  # a pause is a key
             (folder / f"{split}.{side}").write_text("\n".join(lines) + "\n", "utf-8")
     sizes = {"embedding": config.network.embedding, "hidden": config.network.hidden}
     sizes |= {"vocabulary": vocabulary.writable, "beam": config.search.beam, "steps": steps}
