@@ -94,7 +94,9 @@ def gain(scores: np.ndarray, others: np.ndarray) -> str:
     """With a 95% interval, by a bootstrap over the articles."""
     count = min(len(scores), len(others))
     report = summarise("12", scores[:count] - others[:count], {}, seed=0)
-    parts = ("{:+.1f} ({:+.1f} to {:+.1f})".format(report[n], *report["intervals"][n]) for n in "12")
+    parts = (
+        "{:+.1f} ({:+.1f} to {:+.1f})".format(report[n], *report["intervals"][n]) for n in "12"
+    )
     return " / ".join(parts)
 
 

@@ -1,6 +1,6 @@
 """Speed of bart-large-cnn under keygist and its peers. They take turns on each batch of articles.
 
-    python benchmarks/pretrained_speed.py DATA WORK SYSTEM... [--rows 0:20] [--threads N] [--batch N]
+    python benchmarks/pretrained_speed.py DATA WORK SYSTEM... [--rows A:B] [--threads N] [--batch N]
 
 A system is `transformers`, `ctranslate2-BEAM`, `default`, `keygist-BEAM` or `no-guesses`.
 """

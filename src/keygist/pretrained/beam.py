@@ -78,7 +78,10 @@ class ProseBeam(Beam):
 
     def _is_hopeless(self, chosen: list[Child]) -> bool:
         generation, width = self._generation, self.settings.beam
-        if len(self._ranks) < width:
+        # A wide beam writes on past its first ending, and its length penalty may favour that. A
+        # greedy one does the same, once, for a model that asks for length.
+        lengthy = not self._raw and generation.length_penalty > 1 and generation.min_length > 0
+        if len(self._ranks) < max(width, 1 + lengthy):
             return False
         if generation.early_stopping is True or width == 1:
             return True

@@ -13,7 +13,13 @@ from keygist.pretrained.manifest import Generation, Manifest
 from keygist.pretrained.pieces import Pieces
 from keygist.pretrained.placing import mentions, openings
 from keygist.pretrained.reading import Reading
-from keygist.pretrained.rules import NoRepeatedWords, ProseBrief, ProseGrounding, bans
+from keygist.pretrained.rules import (
+    NoBoilerplate,
+    NoRepeatedWords,
+    ProseBrief,
+    ProseGrounding,
+    bans,
+)
 from keygist.pretrained.tree import Node, Tree
 from keygist.pretrained.writer import PieceWriter
 from keygist.search.batch import run_beams
@@ -28,7 +34,7 @@ Groups = Sequence[Sequence[Phrase]]
 _WIDE = 4  # the narrowest beam that can steer round a rule, or wait for a phrase's place
 _REWINDS, _ATTEMPTS = 8, 11  # greedy searches that go back to a refused word; searches in all
 _RETRY_FACTOR = 3  # how much wider a search is after one that gave too few outputs
-_HEADWAY = 2  # tokens that a greedy search must gain before its next refusal, or it is widened
+_HEADWAY, _STALLS = 2, 3  # tokens to gain between refusals; failures to, before a wider search
 _REPEATED_WORDS, _REPEATED_PIECES = 4, 24  # the first is for a model that sets no size itself
 _LEAST_CHANCE = 0.12  # of a guess: its row costs about this share of what a hit saves
 _SLACK = 8  # tokens by which an output may be longer than its source
@@ -57,6 +63,7 @@ class Composer:
             self._rules = [
                 ProseGrounding(self._writer, vocabulary),
                 NoRepeatedWords(words),
+                NoBoilerplate(self._writer),
                 NoRepeats(_REPEATED_PIECES, reading.passage.folded),
             ]
             self._rules += [NoDangling(reading.passage.words)] if guidance.limit else []
@@ -110,7 +117,8 @@ class Composer:
     ) -> list[Outcome]:
         """Outputs that begin with `root`. `kept` groups must stay; `forced` are searched for."""
         brief = self._brief(root, kept, forced)
-        start = root
+        # Nudged off an avoided phrase, a greedy search tries its misspellings one after another.
+        start, stalls, patience = root, 0, 0 if self._bans else _STALLS
         fixed = stuck = len(root.keys) if root else 0
         for attempt in range(_ATTEMPTS):
             beam = self._search(brief, start, width, count)
@@ -118,7 +126,8 @@ class Composer:
                 break
             self._dead_ends += [[t - FIRST_PIECE for t in c.tokens()] for c in beam.culprits]
             depth = len(beam.culprits[-1].keys) if beam.culprits else 0
-            if width == 1 and depth > stuck and attempt < _REWINDS:
+            stalls += depth <= stuck
+            if width == 1 and depth > fixed and stalls <= patience and attempt < _REWINDS:
                 starts, stuck = [beam.culprits[-1].parent], depth + _HEADWAY
             else:
                 starts = [*self._writer.sentence_ends(beam.reached)] if count == 1 else []

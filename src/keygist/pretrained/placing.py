@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 from keygist.pretrained.rules import ProseBrief
 from keygist.search.draft import Draft
-from keygist.text.markup import HIDDEN
+from keygist.text.markup import as_one_line
 from keygist.text.script import fold
 from keygist.text.sentences import split_sentences
 from keygist.text.words import STRAIGHT_QUOTES, fold_phrase, phrase_pattern, plain_words
 
 _CLAUSE = re.compile(r"[;:] |[；：，]|, (?:and |but )?| -- | — ")
+_MENTIONS = 3  # of a phrase, that are tried
 _LONG_LEAD = 200  # characters
 _ECHO = 6  # words in a row, which show that a sentence has been said already
 
@@ -23,7 +24,7 @@ _ECHO = 6  # words in a row, which show that a sentence has been said already
 class Mention(NamedTuple):
     start: int  # of its sentence
     lead: str  # the sentence up to the phrase's end
-    last: bool  # whether the phrase ends the sentence
+    rest: str
 
 
 def mentions(group: Sequence[str], brief: ProseBrief) -> list[Mention]:
@@ -34,9 +35,9 @@ def mentions(group: Sequence[str], brief: ProseBrief) -> list[Mention]:
     pattern = re.compile("|".join(map(phrase_pattern, phrases)))
     for start, end in split_sentences(passage.text[: passage.length]):
         if match := pattern.search(folded, start, end):
-            lead = " ".join(passage.text[start : match.end()].replace(HIDDEN, "").split())
-            found.append(Mention(start, lead, not any(map(str.isalnum, folded[match.end() : end]))))
-    return sorted(found, key=lambda each: (each.last, len(each.lead) > _LONG_LEAD))
+            lead, rest = passage.text[start : match.end()], passage.text[match.end() : end]
+            found.append(Mention(start, as_one_line(lead), rest))
+    return sorted(found, key=lambda each: (not plain_words(each.rest), len(each.lead) > _LONG_LEAD))
 
 
 def openings(
@@ -44,8 +45,8 @@ def openings(
 ) -> Iterator[Draft]:
     """Beginnings of `draft`, none shorter than `fixed`, each carried on to a mention.
 
-    The best come first: one that repeats nothing, a whole sentence before a clause, and the right
-    turn in the source's order. The last sentence always gives way, to keep the length.
+    The best come first: with room for the rest of the sentence, repeating nothing, from the start
+    of the sentence and not of a clause, at the right turn. The last sentence gives way to it.
     """
     writer = brief.writer
     ends = [Draft(), *reversed(writer.sentence_ends(draft))]
@@ -62,12 +63,16 @@ def openings(
         longest = max(own, key=lambda span: span.end - span.start, default=None)
         return longest.source_end if longest else 0
 
-    for fresh, clause, (start, lead, _) in product((True, False), (False, True), found[:3]):
+    both = (True, False)
+    for whole, fresh, clause, mention in product(both, both, (False, True), found[:_MENTIONS]):
+        start, lead, rest = mention
         turn = next((i for i, end in enumerate(ends) if i and origin(end) > start), len(ends))
         for end, words in product(ends[: turn + 1][::-1], _clauses(lead) if clause else [lead]):
-            gap = " " if end.keys and not writer.chinese else ""
             if fresh == _runs(fold(words)).isdisjoint(_runs(end.text)):
-                yield from _followed(end, writer.ids(gap + words), brief)
+                gap = " " if end.keys and not writer.chinese else ""
+                opening = _followed(end, gap + words, brief)
+                if opening and (not whole or _followed(opening, rest, brief)):
+                    yield opening
 
 
 def _runs(folded: str) -> set[tuple[str, ...]]:
@@ -80,9 +85,9 @@ def _clauses(lead: str) -> list[str]:
     return [lead[start].upper() + lead[start + 1 :] for start in starts]
 
 
-def _followed(draft: Draft, tokens: list[int], brief: ProseBrief) -> Iterator[Draft]:
-    """The longer draft, if it is within the limit and the bans."""
-    for token in tokens:
+def _followed(draft: Draft, text: str, brief: ProseBrief) -> Draft | None:
+    """None if that breaks the limit or a ban."""
+    for token in brief.writer.ids(text):
         draft = brief.writer.extend(draft, token, draft.score)
-    if brief.fits(draft) and all(ban.accepts(draft) for ban in brief.bans):
-        yield draft
+    draft.needs = brief.required.needs(draft)
+    return draft if brief.fits(draft) and all(ban.accepts(draft) for ban in brief.bans) else None

@@ -1,5 +1,6 @@
 """The part of a document that a pretrained model reads."""
 
+import sys
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from keygist.pretrained.writer import WORDS
 from keygist.runtime.condensing import best_sentences, sentence_pool
 from keygist.search.guidance import Guidance
 from keygist.text.document import Document
-from keygist.text.markup import HIDDEN, hide_markup
+from keygist.text.markup import as_one_line, hide_markup
 from keygist.text.script import detect_language
 
 _FOCUSED_CHARS = {"en": 800, "zh": 250}
@@ -31,10 +32,9 @@ def read(document: Document, guidance: Guidance, pieces: Pieces, window: int, ra
     """All of it; or its best sentences, if it is too long or there is a focus."""
 
     def reading(text: str, condensed: bool) -> Reading:
-        passage = read_passage(text, WORDS, len(text) + window**2, require=guidance.require)
-        given = text  # a required phrase added to it would be copied as a sentence of its own
-        if condensed or not raw:
-            given = " ".join(given.replace(HIDDEN, "").split())
+        passage = read_passage(text, WORDS, sys.maxsize - 1, require=guidance.require)
+        # Not the passage's text: a required phrase added there would be copied on its own.
+        given = as_one_line(text) if condensed or not raw else text
         return Reading(passage, given, pieces.read(given), condensed)
 
     text = document.text if raw else hide_markup(document.text)
@@ -60,7 +60,7 @@ def read(document: Document, guidance: Guidance, pieces: Pieces, window: int, ra
 
 
 def _size(text: str) -> int:
-    return len(" ".join(text.split()))
+    return len(as_one_line(text))
 
 
 def _opening(text: str, chars: int) -> str:

@@ -10,6 +10,7 @@ from keygist.search.brief import Brief
 from keygist.search.draft import Draft, Rule
 from keygist.search.grounding import Grounding
 from keygist.search.phrases import Avoided
+from keygist.text.boilerplate import find_boilerplate
 from keygist.text.script import LETTER, fold
 from keygist.text.sentences import split_sentences
 from keygist.text.tokens import CONTINUES
@@ -111,6 +112,23 @@ class NoRepeatedWords(Rule):
             return None
         start = run[0].start
         return start if find_phrase(draft.text, draft.text[start : run[-1].end]) < start else None
+
+
+class NoBoilerplate(Rule):
+    """A model that learnt from web pages ends some summaries with `Click here for more`."""
+
+    def __init__(self, writer: PieceWriter) -> None:
+        self._writer = writer
+
+    def allows(self, draft: Draft) -> bool:
+        return self.fault(draft) is None
+
+    def fault(self, draft: Draft) -> int | None:
+        last = split_sentences(self._writer.written(draft))[-1:]
+        if not last or not find_boilerplate(draft.text, last):
+            return None
+        start, end = last[0]
+        return None if draft.text[start:end] in self._writer.passage.folded else start
 
 
 def bans(avoid: Sequence[str], source: str) -> list[Rule]:

@@ -46,6 +46,11 @@ def visible_pieces(text: str, start: int, end: int) -> Iterator[Span]:
     return (match.span() for match in _PIECE.finditer(text, start, end))
 
 
+def as_one_line(text: str) -> str:
+    """Without hidden markup, and with single spaces."""
+    return " ".join(text.replace(HIDDEN, "").split())
+
+
 def _blank(match: re.Match[str]) -> str:
     return ("\n" if "\n" in match[0] else HIDDEN) * len(match[0])
 
