@@ -1,8 +1,11 @@
 """A queue of requests, and the workers that take them in batches."""
 
 import asyncio
+import math
+import os
+import time
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import NamedTuple
 
 from keygist.server.messages import Answer, Refused, Task
@@ -12,6 +15,7 @@ from keygist.server.settings import Settings
 
 _HEAVY_PLACES = 8
 _BATCH_ROWS, _BATCH_BYTES = 32, 200_000
+_LINGER, _LONGEST_LINGER = float(os.environ.get("LINGER", 0)), 0.02
 
 
 class _Waiting(NamedTuple):
@@ -68,10 +72,8 @@ class Lane:
 
     async def _feed(self, worker: WorkerProcess) -> None:
         while True:
-            while not self._waiting:
-                self._arrived.clear()
-                await self._arrived.wait()
-            batch = self._next_batch()
+            await self._until(1)
+            batch, started = self._next_batch(), time.perf_counter()
             self._metrics.batch_rows.observe(len(batch))
             answers = await worker.answers([waiting.task for waiting in batch])
             for waiting, answer in zip(batch, answers, strict=True):
@@ -79,13 +81,26 @@ class Lane:
                     log.error("a request failed:\n%s", answer.log)
                 if not waiting.answer.done():
                     waiting.answer.set_result(answer)
+            # Clients that were just answered often ask again at once, and make a fuller batch.
+            if len(batch) > 1 and _LINGER > 0:
+                with suppress(TimeoutError):
+                    pause = min(_LINGER * (time.perf_counter() - started), _LONGEST_LINGER)
+                    async with asyncio.timeout(pause):
+                        await self._until(min(len(self._waiting) + len(batch), self._most))
+
+    async def _until(self, waiting: int) -> None:
+        while len(self._waiting) < waiting:
+            self._arrived.clear()
+            await self._arrived.wait()
 
     def _next_batch(self) -> list[_Waiting]:
-        """The oldest request, and those of its job that fit with it."""
+        """The oldest request, and those of its job that fit with it, up to one worker's share."""
+        most = min(self._most, max(1, math.ceil(self._taken / len(self.workers))))
+        most = most if _LINGER else self._most
         batch: list[_Waiting] = []
         rest, job, size = [], self._waiting[0].task.job, 0
         for waiting in self._waiting:
-            if waiting.task.job == job and len(batch) < self._most and size < _BATCH_BYTES:
+            if waiting.task.job == job and len(batch) < most and size < _BATCH_BYTES:
                 batch.append(waiting)
                 size += len(waiting.task.body)
             else:
