@@ -12,6 +12,7 @@ from keygist.layers.gates import SelectiveGate
 from keygist.layers.heads import Prediction, target_log_probs
 from keygist.layers.trail import follow_trail, start_trail
 from keygist.torch_engine.int8 import int8_linear
+from keygist.training.muon import Muon
 
 UNKNOWN, A, B, ZORB = 1, 4, 5, 9
 SOURCE = tensor([[A, ZORB, ZORB]])
@@ -114,3 +115,19 @@ def test_the_trail_follows_the_longest_match_and_ticks_off_focus_words():
     trail = follow_trail(source, focus, tensor([[[6, 5]]]), start_trail(source))
     assert trail.cursor[0].argmax(-1).tolist() == [3, 4]
     assert trail.pending[0, -1].tolist() == [0, 0, 0, 0, 0, 1]
+
+
+def test_muon_steps_as_pytorchs_does():
+    torch.manual_seed(0)
+    ours = [torch.randn(shape, requires_grad=True) for shape in ((6, 20), (20, 6))]
+    theirs = [weight.detach().clone().requires_grad_() for weight in ours]
+    optimizers = (
+        Muon([{"params": ours, "lr": 0.1}], 0.3),
+        torch.optim.Muon(theirs, 0.1, 0.3, adjust_lr_fn="match_rms_adamw"),
+    )
+    for _ in range(3):
+        for one, other in zip(ours, theirs, strict=True):
+            one.grad = other.grad = torch.randn_like(one)
+        for optimizer in optimizers:
+            optimizer.step()
+    assert all(torch.allclose(a, b, atol=5e-3) for a, b in zip(ours, theirs, strict=True))

@@ -66,7 +66,7 @@ class Batches:
         keywords = [source[:, columns.KEYWORD] for source in sources]
         focus = [np.zeros(len(source), bool) for source in sources]
         style = closeness = np.zeros(len(rows), np.int64)
-        written = pad([np.append(0, target[:, columns.END_OFFSET]) for target in targets])
+        written = pad([np.insert(target[:, columns.END_OFFSET], 0, 0) for target in targets])
         limits = np.full(len(rows), np.inf)
         if draws is not None:
             pairs = self.corpus.pairs[rows]

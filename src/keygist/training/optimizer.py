@@ -9,6 +9,7 @@ from torch import nn
 
 from keygist.config import TrainingSettings
 from keygist.training.checkpoint import Progress
+from keygist.training.muon import Muon
 
 _EMBEDDING_BOOST = 2.0  # a row is updated only when its token occurs
 _PAPERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
@@ -37,11 +38,7 @@ def make_optimizer(model: nn.Module, settings: TrainingSettings) -> torch.optim.
         return adamw(groups)
     matrices = [p for p in others if p.dim() == 2 and min(p.shape) > 1]
     groups[1]["params"] = [p for p in others if p.dim() > 1 and not any(p is m for m in matrices)]
-    muon = torch.optim.Muon(
-        [{"params": matrices, "boost": 1.0}],
-        weight_decay=settings.weight_decay,
-        adjust_lr_fn="match_rms_adamw",
-    )
+    muon = Muon([{"params": matrices, "boost": 1.0}], settings.weight_decay)
     return _Together(muon, adamw(groups))
 
 

@@ -21,7 +21,6 @@ from keygist.errors import KeygistError
 from keygist.models import ARCHITECTURES
 from keygist.runtime.folder import reading
 from keygist.text.script import Language
-from keygist.training.machine import has_fast_bf16
 from keygist.training.presets import DEFAULTS, PAPERS
 
 _SECTIONS = ("text", "network", "training", "search")
@@ -146,10 +145,8 @@ def _implied(config: ModelConfig, base: ModelConfig | None) -> dict[str, Any]:
         implied["initial"] = "mean"
         implied |= {} if config.network.baseline == "sentences" else {"vertex_layers": 0}
     if config.architecture == "hm-gdc":
-        implied |= {"context_from": 0} if base else {}
+        implied |= {"optimizer": "muon"} | ({"context_from": 0} if base else {})
         implied |= {} if config.network.copy_head else {"hints": 0}
-        if config.training.precision == "auto" and has_fast_bf16("cpu"):  # Muon computes in bf16
-            implied["optimizer"] = "muon"
         if config.network.form == "recurrent" and not base:
             implied |= {"document": "encoder", "hidden": 256, "encoder_layers": 1}
     return implied
