@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BASE := .venv-demo
 DEV := .venv
 
@@ -10,7 +10,7 @@ demo: $(BASE)/.installed
 	@$(BASE)/bin/keygist keywords examples/market-zh.txt examples/library-en.md --top 5
 
 test: lint
-	$(DEV)/bin/pytest -q
+	OMP_NUM_THREADS=1 $(DEV)/bin/pytest -q -n auto --maxprocesses 4 --dist loadfile
 
 lint: $(DEV)/.installed
 	$(DEV)/bin/ruff check .
@@ -23,7 +23,8 @@ $(BASE)/.installed: pyproject.toml
 	$(BASE)/bin/pip install -q -e .
 	touch $@
 
-$(DEV)/.installed: pyproject.toml constraints.txt
+$(DEV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(DEV)
-	$(DEV)/bin/pip install -q -c constraints.txt -e ".[dev]"
+	$(DEV)/bin/pip install -q uv
+	$(DEV)/bin/uv pip install -q --python $(DEV) -e ".[dev]"
 	touch $@

@@ -35,7 +35,9 @@ def decoding(model: Path | str, rows: list[dict]) -> list[str]:
         batch = rate(len(rows), lambda: write(rows, device))
         return f"{batch:.0f} / {rate(20, lambda: [write([r], device) for r in rows[:20]]):.0f}"
 
-    alike = sum(map(str.__eq__, write(rows, "cpu"), write(rows, "cuda")))  # it also warms up
+    alike = sum(
+        map(str.__eq__, write(rows, "cpu"), write(rows, "cuda"), strict=True)
+    )  # warms up too
     return [rates("cpu"), rates("cuda"), f"{alike / len(rows):.0%}"]
 
 

@@ -36,7 +36,7 @@ def measure_descriptions(folder: Path, file: Path, slots: bool) -> dict[str, str
             errors.update({kind: len(each) for kind, each in slot_errors(table, output).items()})
         shares = (100 * count / sum(map(len, tables)) for count in errors.values())
         cells["Fields dropped / wrong / added, %"] = " / ".join(f"{s:.2f}" for s in shares)
-    invented = sum(map(bool, map(ungrounded, tables, outputs)))
+    invented = sum(map(bool, map(ungrounded, tables, outputs, strict=True)))
     return cells | {"With a name or digits not in the record": f"{invented} of {len(rows)}"}
 
 

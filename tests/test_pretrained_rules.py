@@ -18,7 +18,7 @@ from keygist.pretrained.writer import WORDS, PieceWriter
 from keygist.search.draft import Draft
 from keygist.search.phrases import Required
 
-SOURCE = "Orla Finch and Tomas Vantrell sold 140 pears to an artist in Norway for $5 million."
+SOURCE = "Orla Brevik and Tomas Vantrell sold 140 pears to an artist in Norway for $5 million."
 
 
 @pytest.fixture(scope="module")
@@ -56,15 +56,15 @@ def kept(brief, output):
 @pytest.mark.parametrize(
     ("output", "expected"),
     [
-        ("Finch sold 140 pears. They cost 5 million in a Norwegian shop.", None),
-        ("Finch sold 14 pears.", "Finch sold"),
-        ("Finch sold pears for $5 billion today.", "Finch sold pears for $5"),
-        ("Finch sold pears to Zorba", "Finch sold pears to"),
-        ("Finch sold pears to Water, an artist.", "Finch sold pears to"),
-        ("Finch sold water and pears to an art-loving artist.", None),
+        ("Brevik sold 140 pears. They cost 5 million in a Norwegian shop.", None),
+        ("Brevik sold 14 pears.", "Brevik sold"),
+        ("Brevik sold pears for $5 billion today.", "Brevik sold pears for $5"),
+        ("Brevik sold pears to Zorba", "Brevik sold pears to"),
+        ("Brevik sold pears to Water, an artist.", "Brevik sold pears to"),
+        ("Brevik sold water and pears to an art-loving artist.", None),
         ("Pears came from Orla Vantrell today.", "Pears came from Orla"),
-        ("Finch sold pears. Then Finch sold pears again.", "Finch sold pears. Then"),
-        ("Finch sold pears. Click here for more.", "Finch sold pears."),
+        ("Brevik sold pears. Then Brevik sold pears again.", "Brevik sold pears. Then"),
+        ("Brevik sold pears. Click here for more.", "Brevik sold pears."),
     ],
 )
 def test_the_search_goes_back_to_the_word_at_fault(brief_for, output, expected):
@@ -75,7 +75,7 @@ def test_an_avoided_word_may_begin_a_word_of_the_source(brief_for):
     brief = brief_for(SOURCE, avoid=["art", "sold pears"])
     assert kept(brief, "An artist got pears.") == "An artist got pears."
     assert kept(brief, "Pears are art, they say.") == "Pears are"
-    assert kept(brief, "Finch sold pears.") == "Finch"
+    assert kept(brief, "Brevik sold pears.") == "Brevik"
 
 
 def test_chinese_in_bytes(brief_for):

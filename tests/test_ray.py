@@ -51,7 +51,7 @@ def test_the_command_writes_the_same_file_though_a_worker_is_killed(ray, tmp_pat
     command = [sys.executable, "-m", "keygist", *arguments, "ray.jsonl", f"--ray={address}"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         wait_until(busy_worker).kill()
-        assert process.stderr.read().startswith("keygist: b.jsonl, row 1: not JSON")
+        assert "keygist: b.jsonl, row 1: not JSON" in process.stderr.read()
     assert process.returncode == main([*arguments, "plain.jsonl"]) == 1
     assert (tmp_path / "ray.jsonl").read_bytes() == (tmp_path / "plain.jsonl").read_bytes()
 

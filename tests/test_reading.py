@@ -277,7 +277,7 @@ UNREADABLE = [
     ("a.json", b'[{"text": "a"}, {oops}]', "row 2: not JSON"),
     ("a.json", b"[" * 5000, "nested deeper"),
     ("a.json", b'{"text": "a", "b":' * 150 + b"1" + b"}" * 150, "nested deeper"),
-    ("a.jsonl", b'{"a":' * 5000, "nested deeper"),
+    ("a.jsonl", b'{"a":' * 500_000, "nested deeper"),
     ("a.html", b"<div>" * 5000 + b"Deep.", "nested deeper"),
     ("a.doc", b"x", "save it as DOCX"),
     ("a.docx", b"\xd0\xcf\x11\xe0" + bytes(600), "encrypted"),

@@ -144,7 +144,7 @@ def test_small_requests_do_not_wait_for_heavy_ones(service):
         ("headline", b"", "empty"),
         ("headline", b"{oops", "not JSON"),
         ("headline", b'["a"]', "not a JSON object"),
-        ("headline", b'{"a":' + b"[" * 9999, "nested deeper"),
+        ("headline", b'{"a":' * 200 + b"1" + b"}" * 200, "nested deeper"),
         ("headline", '{"text": "桥"}'.encode("gb18030"), "UTF-8"),
         ("headline", b'{"text": "\\ud800"}', "not valid Unicode"),
         ("headline", b'{"text": "a", "model": "\\ud800"}', "model"),

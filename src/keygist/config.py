@@ -191,5 +191,5 @@ class ModelConfig(Settings, frozen=True):
     training: TrainingSettings = TrainingSettings()
     search: SearchSettings = SearchSettings()
 
-    def condensing(self, condense: bool | None) -> "ModelConfig":
+    def condensing(self, condense: bool | None) -> ModelConfig:
         return structs.replace(self, text=structs.replace(self.text, condense=condense))

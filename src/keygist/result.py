@@ -85,7 +85,7 @@ class Result(msgspec.Struct, frozen=True):
         return fields
 
     @classmethod
-    def from_dict(cls, fields: dict[str, Any]) -> "Result":
+    def from_dict(cls, fields: dict[str, Any]) -> Result:
         """The inverse of `to_dict`."""
         output = fields.get("output")
         if isinstance(output, list) and output and isinstance(output[0], dict):

@@ -72,7 +72,7 @@ def _reader(arguments: Namespace, options: Options) -> Reader:
 
 def _journal(
     arguments: Namespace, files: list[str], options: Options, stack: ExitStack
-) -> "Journal | None":
+) -> Journal | None:
     """Holding it also keeps other runs from the output, so what killed ones left can go."""
     if arguments.output in (None, STDIN):
         return None
@@ -95,7 +95,7 @@ def _work(arguments: Namespace, options: Options) -> Work:
 
 def _paired(
     rows: Iterable[Row], work: Work, options: Options
-) -> Generator[tuple[Result, Mapping[str, Any]], None, None]:
+) -> Generator[tuple[Result, Mapping[str, Any]]]:
     """Each result with its row's own columns."""
     columns: deque[Mapping[str, Any]] = deque()
 

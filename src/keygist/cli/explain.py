@@ -42,7 +42,7 @@ def run(arguments: Namespace) -> int:
     return 0
 
 
-def _table(explanation: "Explanation") -> str:
+def _table(explanation: Explanation) -> str:
     lines = [explanation.output, "", "token\tchance\tcopying\tattends to"]
     for step, (token, weights) in enumerate(
         zip(explanation.tokens, explanation.attention, strict=True)

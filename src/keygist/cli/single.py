@@ -24,7 +24,7 @@ def add_command(commands: Any, name: str, meaning: str, picture: str) -> Argumen
     return parser
 
 
-def read_row(arguments: Namespace) -> "Row":
+def read_row(arguments: Namespace) -> Row:
     from keygist.io.reader import Reader
 
     if arguments.output and Path(arguments.output).suffix.lower() != ".svg":

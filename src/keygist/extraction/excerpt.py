@@ -36,7 +36,7 @@ class Excerpt(NamedTuple):
             return resumed > end and is_letter(left) and is_letter(right)
         return gap == " " or min(left, right) < "\u2e80"  # a wrapped Chinese line has no space
 
-    def keeping(self, stretches: Sequence[sentences.Span]) -> "Excerpt":
+    def keeping(self, stretches: Sequence[sentences.Span]) -> Excerpt:
         first = self.stretches[0][0]
         lost = bool(stretches) and stretches[0][0] > first and self.source[first].isupper()
         return self._replace(

@@ -125,7 +125,7 @@ def _best(
     taken: set[int] = set()
     for phrase in order:
         own = slice(bounds[phrase], bounds[phrase + 1])
-        places = list(map(range, starts[own].tolist(), ends[own].tolist()))
+        places = list(map(range, starts[own].tolist(), ends[own].tolist(), strict=True))
         if sum(map(taken.isdisjoint, places)) <= _FREE * len(places):
             continue
         spans = [

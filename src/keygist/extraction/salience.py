@@ -24,7 +24,7 @@ class Salience(NamedTuple):
         return list(map(stem, self.forms))
 
     @classmethod
-    def of(cls, tables: SentenceTables, logits: Arrays) -> "Salience":
+    def of(cls, tables: SentenceTables, logits: Arrays) -> Salience:
         arrays = {name: a for name, a in tables.arrays.items() if not name.endswith(".features")}
         chances = {
             name: 1 / (1 + np.exp(-a.clip(-30, 10), dtype=float)) for name, a in logits.items()
@@ -36,7 +36,7 @@ class Salience(NamedTuple):
         return cls(tables.forms, arrays)
 
     @classmethod
-    def merged(cls, parts: Sequence["Salience"]) -> "Salience":
+    def merged(cls, parts: Sequence[Salience]) -> Salience:
         """A word's chances add up, so that what several documents stress comes first."""
         if len(parts) == 1:
             return parts[0]

@@ -6,7 +6,7 @@ table. So the tables of several documents join into a batch with no padding.
 
 import zlib
 from collections.abc import Hashable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,6 @@ from keygist.features.batch import Arrays
 Ints = NDArray[np.int64]
 Floats = NDArray[Any]  # NumPy's stubs take a weighted `bincount` for integers
 Flags = NDArray[np.bool_]
-Key = TypeVar("Key", bound=Hashable)
 
 # That each table's rows are hashed into; see layers.tables.History.
 BUCKETS = {"word": 1 << 17, "bigram": 1 << 18, "sentence": 1 << 17, "phrase": 1 << 18}
@@ -41,7 +40,7 @@ def concatenate(documents: Sequence[Arrays]) -> Arrays:
     return batch
 
 
-def number(items: Sequence[Key]) -> tuple[list[Key], Ints]:
+def number[Key: Hashable](items: Sequence[Key]) -> tuple[list[Key], Ints]:
     """The distinct items in order of appearance, and each item's index among them."""
     distinct = list(dict.fromkeys(items))
     indices = dict(zip(distinct, range(len(distinct)), strict=True))

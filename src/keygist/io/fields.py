@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from keygist.errors import KeygistError
 from keygist.io.files import MAX_DOCUMENT_CHARS
@@ -11,10 +11,9 @@ from keygist.text.document import Document, joined
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _LONGEST_TITLE = 1000
-T = TypeVar("T")
 
 
-def located(row: Row, read: Callable[[Mapping[str, Any]], T]) -> T:
+def located[T](row: Row, read: Callable[[Mapping[str, Any]], T]) -> T:
     """`read(row.fields)`, with the file and the row named in any error."""
     try:
         if row.error:

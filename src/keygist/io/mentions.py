@@ -125,6 +125,6 @@ def _amount(fields: Mapping[str, Any], name: str) -> float | None:
     try:
         if 0 <= (amount := float(value)) < math.inf:
             return amount
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         pass
     raise KeygistError(f"`{name}` must be a number, 0 or more, not {value!r}")

@@ -52,12 +52,12 @@ class Reader:
         if self.format not in (None, *FORMATS):
             raise KeygistError(f"`format` is one of {', '.join(FORMATS)}, not {self.format!r}")
 
-    def for_records(self, fields: Iterable[str] = ()) -> "Reader":
+    def for_records(self, fields: Iterable[str] = ()) -> Reader:
         """A header is known by a model's `fields`; or, with none given, by its references."""
         needs = ("table", *filter(None, fields)) if fields else ("summary", "summaries")
         return replace(self, needs=needs, records=True, expects_rows=True)
 
-    def for_sentences(self) -> "Reader":
+    def for_sentences(self) -> Reader:
         return replace(self, needs=(*self.needs, "sentences"))
 
     def each(self, paths: Iterable[str]) -> Iterator[Row]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from keygist.config import UNBUNDLED
 from keygist.errors import KeygistError
@@ -19,7 +19,6 @@ from keygist.text.script import detect_language
 if TYPE_CHECKING:
     from keygist.runtime.writing_model import WritingModel
 
-T = TypeVar("T")
 Document = str | Mapping[str, Any]
 Job = Callable[[Iterable[Row], Options], Iterator[Result]]
 Read = Callable[[Mapping[str, Any], Guidance], tuple[document.Document, Guidance]]
@@ -58,7 +57,7 @@ def _request(row: Row, guidance: Guidance, read: Read) -> Request | Result:
         return Result(row.id, error=str(error))
 
 
-def own_writer(job: str, options: Options) -> "WritingModel":
+def own_writer(job: str, options: Options) -> WritingModel:
     return cast("WritingModel", own_model(job, options))
 
 
@@ -119,7 +118,7 @@ def _size(item: Request | Result) -> int:
     return len(item.document.text) if isinstance(item, Request) else 0
 
 
-def chunks(
+def chunks[T](
     items: Iterable[T], rows: int, chars: int, size_of: Callable[[T], int]
 ) -> Iterator[list[T]]:
     chunk: list[T] = []

@@ -43,7 +43,7 @@ def results(rows: Iterable[Row], options: Options) -> Iterator[Result]:
 def pretrained_results(rows: Iterable[Row], options: Options, one_line: bool) -> Iterator[Result]:
     """A row at a time: each takes long enough to be worth printing at once."""
 
-    def work(model: "PretrainedModel", requests: list[Request]) -> Iterator[Result]:
+    def work(model: PretrainedModel, requests: list[Request]) -> Iterator[Result]:
         for request in requests:
             yield model.write(
                 request, options.beam, options.count, options.raw, options.threads, one_line

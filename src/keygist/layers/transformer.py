@@ -37,7 +37,7 @@ class MultiHeadAttention(nn.Module):
     def join(self, heads: Tensor) -> Tensor:
         return self.output(heads.transpose(1, 2).flatten(2))
 
-    def silenced(self) -> "MultiHeadAttention":
+    def silenced(self) -> MultiHeadAttention:
         """With a zero output, so that adding it to a trained network changes nothing at first."""
         nn.init.zeros_(self.output.weight)
         nn.init.zeros_(self.output.bias)

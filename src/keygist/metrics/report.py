@@ -84,7 +84,7 @@ def pair_scores(
     """[pairs, METRICS, 3]: precision, recall and F1, from 0 to 1."""
     _check(predictions, references)
     split = Tokenizer(stem).pair
-    rows = []
+    rows: list[Any] = []
     for prediction, group in zip(predictions, references, strict=True):
         if duc:
             prediction = prediction.encode()[:_DUC_BYTES].decode(errors="ignore")

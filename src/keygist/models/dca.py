@@ -106,7 +106,7 @@ class DCA(Scorer):
             return total / real(ids).sum(-1, keepdim=True).clamp(min=1).sqrt()
 
         parts = batch["titles"], batch["words"], batch["opening"], *batch["beside"].chunk(2, -1)
-        titles, *around = map(topic, parts, self.topics)
+        titles, *around = map(topic, parts, self.topics, strict=True)
         context, cues = torch.stack(around).sum(0)[:, None], batch["cues"]
         if self.training:
             recalled = torch.rand_like(cues[:, :1, :1]) > _FORGETTING

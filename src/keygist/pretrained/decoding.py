@@ -97,7 +97,7 @@ def _banned(read: tuple[int, ...], generation: Generation) -> Iterator[int]:
 def _log_softmax(logits: Floats) -> Floats:
     shifted = logits - logits.max()
     shifted -= np.log(np.exp(shifted).sum())
-    return shifted  # type: ignore[no-any-return]
+    return shifted
 
 
 def _best(scores: Floats, count: int) -> Ints:

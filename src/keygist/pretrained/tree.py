@@ -20,17 +20,17 @@ _HIDDEN = np.float32(-1e30)
 class Node:
     __slots__ = ("children", "logits", "parent", "tokens")
 
-    def __init__(self, parent: "Node | None" = None, tokens: tuple[int, ...] = ()) -> None:
+    def __init__(self, parent: Node | None = None, tokens: tuple[int, ...] = ()) -> None:
         self.parent, self.tokens = parent, tokens
         self.children: dict[int, Node] = {}
         self.logits: Floats | None = None  # [V], for the token after these
 
-    def child(self, token: int) -> "Node":
+    def child(self, token: int) -> Node:
         if token not in self.children:
             self.children[token] = Node(self, (*self.tokens, token))
         return self.children[token]
 
-    def follow(self, tokens: Iterable[int]) -> list["Node"]:
+    def follow(self, tokens: Iterable[int]) -> list[Node]:
         """This node, and each that the tokens lead through."""
         path = [self]
         for token in tokens:

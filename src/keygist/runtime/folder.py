@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -23,7 +23,6 @@ ENCODER, STEP, VALUE, CONTEXT = "encoder.onnx", "step.onnx", "value.onnx", "cont
 BUNDLED = Path(__file__).parent.parent / "bundled"
 
 _SCALE, _COUNTS = ".scale", ".counts"
-T = TypeVar("T")
 
 
 class _Version(msgspec.Struct):
@@ -38,7 +37,7 @@ class Blueprint(NamedTuple):
     tokenizer: Tokenizer
 
     @classmethod
-    def read(cls, folder: Path) -> "Blueprint":
+    def read(cls, folder: Path) -> Blueprint:
         check_version(read_json(folder / CONFIG, _Version).format_version, folder)
         config = read_json(folder / CONFIG, ModelConfig)
         subwords = None
@@ -87,7 +86,7 @@ def reading(path: Path) -> Iterator[None]:
         raise KeygistError(f"cannot load {path}: {error}") from error
 
 
-def read_json(path: Path, kind: type[T]) -> T:
+def read_json[T](path: Path, kind: type[T]) -> T:
     with reading(path):
         return msgspec.json.decode(path.read_bytes(), type=kind)
 

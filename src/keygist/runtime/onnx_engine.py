@@ -47,7 +47,7 @@ class OnnxEngine:
         self._writable = blueprint.vocabulary.writable
         self.inputs = self._encoder.inputs
 
-    def start(self, sources: Arrays) -> "GraphDecoding":
+    def start(self, sources: Arrays) -> GraphDecoding:
         columns = self._writable + sources["source"].shape[1]
         return GraphDecoding(self._step, self._value, self._encoder(sources), columns)
 
@@ -69,7 +69,7 @@ class GraphDecoding:
         if bias is not None:
             # As many more are asked for as there are tokens that may sink.
             wider, sinking = np.concatenate([ask, bias.ids], -1), (bias.amounts < 0).sum(-1).max()
-            return _biased(self.step(tokens, budget, wider, top + sinking), ask, top, bias)
+            return _biased(self.step(tokens, budget, wider, top + int(sinking)), ask, top, bias)
         query = {**self._memory, "ask": ask, "top": np.array([min(top, self._columns)])}
         for index in range(tokens.shape[-1]):
             query["tokens"], query["budget"] = tokens[..., index], budget[..., index]
@@ -105,5 +105,5 @@ def _biased(step: Step, ask: Ints, top: int, bias: Bias) -> Step:
     asked = asked + ((ask[..., None] == bias.ids[..., None, :]) * bias.amounts[..., None, :]).sum(
         -1
     )
-    ids, scores = (np.take_along_axis(array, order, -1) for array in (ids, scores))
+    ids, scores = np.take_along_axis(ids, order, -1), np.take_along_axis(scores, order, -1)
     return step._replace(ids=ids, log_probs=scores, asked=asked)

@@ -31,7 +31,7 @@ def on_ray(
     options: Options,
     address: str,
     workers: int | None,
-) -> Generator[tuple[Result, Mapping[str, Any]], None, None]:
+) -> Generator[tuple[Result, Mapping[str, Any]]]:
     """Each result with its row's own columns."""
     if STDIN in files:
         raise KeygistError("--ray reads files that every node can see, not standard input")

@@ -26,7 +26,7 @@ class Draft:
 
     def __init__(
         self,
-        parent: "Draft | None" = None,
+        parent: Draft | None = None,
         token: int = 0,
         keys: tuple[str, ...] = (),
         text: str = "",
@@ -43,7 +43,7 @@ class Draft:
     def tokens(self) -> list[int]:
         return [draft.token for draft in self.lineage()][::-1]
 
-    def lineage(self) -> Iterator["Draft"]:
+    def lineage(self) -> Iterator[Draft]:
         """This draft and each shorter one that it grew from, but for the empty one."""
         draft = self
         while draft.parent is not None:

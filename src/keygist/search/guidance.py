@@ -22,7 +22,7 @@ class Guidance:
     limit: Limit | None = None
     style: str = "auto"
 
-    def plus(self, fields: Mapping[str, Any]) -> "Guidance":
+    def plus(self, fields: Mapping[str, Any]) -> Guidance:
         """With the `focus`, `require` and `avoid` of a row or a call added."""
         focus, require, avoid = (_listed(fields.get(name), name) for name in MAX_PHRASES)
         if not (focus or require or avoid):

@@ -58,7 +58,7 @@ class Intake:
                     lane = self._heavy if _is_wide(body) else self._ordinary
                     held.enter_context(lane.place())
                 return await lane.answer(task._replace(body=bytes(body)))
-        except (TimeoutError, ClientDisconnect):
+        except TimeoutError, ClientDisconnect:
             return refusal(408, f"the body did not arrive in {_UPLOAD_SECONDS} seconds")
         except Refused as refused:
             return refused.answer
@@ -73,7 +73,7 @@ def _is_wide(body: bytearray) -> bool:
     """Of its search. The worker is the one to say what is wrong with a bad body."""
     try:
         effort = msgspec.json.decode(body.removeprefix(b"\xef\xbb\xbf"), type=_Effort)
-    except (ValueError, RecursionError, msgspec.DecodeError):
+    except ValueError, RecursionError, msgspec.DecodeError:
         return False
     required = len(effort.require) if isinstance(effort.require, list) else 1
     return max(effort.beam or 0, effort.count or 0, required) > _ORDINARY_WIDTH

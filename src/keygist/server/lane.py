@@ -2,7 +2,6 @@
 
 import asyncio
 import math
-import os
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
@@ -15,7 +14,7 @@ from keygist.server.settings import Settings
 
 _HEAVY_PLACES = 8
 _BATCH_ROWS, _BATCH_BYTES = 32, 200_000
-_LINGER, _LONGEST_LINGER = float(os.environ.get("LINGER", 0)), 0.02
+_LINGER, _LONGEST_LINGER = 0.25, 0.02  # of the last batch's time; seconds
 
 
 class _Waiting(NamedTuple):
@@ -24,7 +23,7 @@ class _Waiting(NamedTuple):
 
 
 class Lane:
-    """Nothing waits for a batch to fill: a batch is what arrived while the workers were busy."""
+    """A batch is what arrived while the workers were busy, so a lone request never waits."""
 
     def __init__(self, settings: Settings, metrics: Metrics, heavy: bool) -> None:
         count = 1 if heavy else settings.workers
@@ -82,7 +81,7 @@ class Lane:
                 if not waiting.answer.done():
                     waiting.answer.set_result(answer)
             # Clients that were just answered often ask again at once, and make a fuller batch.
-            if len(batch) > 1 and _LINGER > 0:
+            if len(batch) > 1:
                 with suppress(TimeoutError):
                     pause = min(_LINGER * (time.perf_counter() - started), _LONGEST_LINGER)
                     async with asyncio.timeout(pause):
@@ -96,7 +95,6 @@ class Lane:
     def _next_batch(self) -> list[_Waiting]:
         """The oldest request, and those of its job that fit with it, up to one worker's share."""
         most = min(self._most, max(1, math.ceil(self._taken / len(self.workers))))
-        most = most if _LINGER else self._most
         batch: list[_Waiting] = []
         rest, job, size = [], self._waiting[0].task.job, 0
         for waiting in self._waiting:

@@ -3,7 +3,6 @@
 import os
 import signal
 import sys
-from typing import TypeVar
 
 import msgspec
 
@@ -12,7 +11,6 @@ from keygist.server.answers import Answerer
 from keygist.server.messages import LENGTH, Answer, Task, answer, framed, refusal
 from keygist.server.settings import Settings
 
-T = TypeVar("T")
 _SAMPLES = ("The ferry left at nine.", "大桥今天通车。")
 
 
@@ -52,7 +50,7 @@ def _warm(answerer: Answerer) -> None:
             raise KeygistError(first.error())
 
 
-def _receive(kind: type[T]) -> T:
+def _receive[T](kind: type[T]) -> T:
     if not (head := sys.stdin.buffer.read(LENGTH.size)):
         raise SystemExit
     return msgspec.msgpack.decode(sys.stdin.buffer.read(*LENGTH.unpack(head)), type=kind)

@@ -52,7 +52,7 @@ class TorchEngine:
         self._value = partial(self._run, graphs.value) if guide else None
         self.inputs = list(network.inputs)
 
-    def start(self, sources: Arrays) -> "TorchDecoding":
+    def start(self, sources: Arrays) -> TorchDecoding:
         columns = self._network.writable + sources["source"].shape[1]
         return TorchDecoding(self._step, self._value, self._run(graphs.start, sources), columns)
 

@@ -27,7 +27,7 @@ def int8_linear(inputs: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
     """Like `functional.linear`. Each input row has its own scale, so its batch cannot affect it."""
     weight_scale = weight.abs().amax(1).clamp(min=1e-12) / 127  # [V]; folded when the graph loads
     input_scale = inputs.abs().amax(-1, keepdim=True).clamp(min=1e-12) / _INPUT_LEVELS
-    product: Tensor = _IntegerProduct.apply(  # type: ignore[no-untyped-call]
+    product: Tensor = _IntegerProduct.apply(
         (inputs / input_scale + _ZERO).round().to(torch.uint8),
         (weight.transpose(0, 1) / weight_scale).round().to(torch.int8),
         weight_scale,

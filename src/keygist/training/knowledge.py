@@ -108,7 +108,6 @@ def _derived_vectors(
     cells = np.unique(np.vstack([np.column_stack([own, own]), links, links[:, ::-1], uses]), axis=0)
     weights = (np.bincount(cells[:, 1])[cells[:, 1]] + 10.0) ** -0.35
     table = torch.zeros(size + len(vocabulary), width)
-    table[own] = functional.normalize(
-        latent_axes(cells, weights, (size, len(table)), width)[0][own], dim=1
-    )
+    rows, axes = torch.from_numpy(own), latent_axes(cells, weights, (size, len(table)), width)[0]
+    table[rows] = functional.normalize(axes[rows], dim=1)
     return table.index_add(0, torch.from_numpy(uses[:, 1]), table[uses[:, 0]])

@@ -21,7 +21,7 @@ class Team:
     joined: bool = False  # if not, nothing is exchanged
 
     @classmethod
-    def join(cls, device: str) -> "Team":
+    def join(cls, device: str) -> Team:
         PartialState._reset_state()  # or it keeps the first device for the whole process
         state = PartialState(cpu=device == "cpu", timeout=_LONGEST_WAIT)
         return cls(state.process_index, state.num_processes, device, state.num_processes > 1)

@@ -71,7 +71,7 @@ class Trainer:
         if self.settings.average == "example":
             real = batch.get("target", np.zeros((0, 0))) != PAD
             lengths = real.sum(-1, keepdims=True)
-            [examples] = self.team.total((lengths > 0).sum())
+            [examples] = self.team.total(int((lengths > 0).sum()))
             weight = real / lengths.clip(min=1) * (units / examples)
             batch = batch and batch | {"weight": weight.astype("float32")}
         totals: dict[str, float] = {}

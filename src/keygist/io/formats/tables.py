@@ -157,7 +157,7 @@ def _listed(cell: str, field: str) -> Any:
     if cell.startswith("[") and cell.endswith("]"):
         try:
             return ast.literal_eval(cell)
-        except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+        except ValueError, TypeError, SyntaxError, RecursionError, MemoryError:
             pass  # text in brackets
     if field in _GUIDANCE:
         return [phrase for phrase in map(str.strip, re.split("[;；\n]", cell)) if phrase]
