@@ -8,6 +8,7 @@ runs in a process of its own, so that keygist's allocator setting does not reach
 """
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -35,7 +36,8 @@ def write_workload(data: Path, folder: Path) -> None:
 
 
 def measure(script: str, job: str, attention: str, folder: Path) -> dict[str, float]:
-    command = [sys.executable, str(Path(__file__).with_name(script)), job, attention, str(folder)]
+    python = os.environ["OPENNMT_PYTHON"] if script == SIDES["OpenNMT-py"] else sys.executable
+    command = [python, str(Path(__file__).with_name(script)), job, attention, str(folder)]
     done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode:
         sys.exit(done.stderr)

@@ -11,7 +11,7 @@ from pathlib import Path
 # (set, style, one row kept in so many). Abstracts are long, so they cost the most to learn from.
 SETS = {
     "zh": [("news-zh", "news", 1), ("titles-zh", "paper", 1)],
-    "en": [("news-en", "news", 1), ("titles-en", "paper", 1)],
+    "en": [("news-en", "news", 1), ("titles-en", "paper", 2)],
 }
 # Most Chinese rows are finance flashes and trending-topic blurbs; whole articles count twice.
 REPEATED = {"chinanews", "cctv-weibo", "solidot", "sohu", "xinhua", "inshorts"}
