@@ -144,6 +144,11 @@ def test_case_and_script_come_from_the_source():
     assert str(headline("這座橋已經修好了", model=scripted({"桥 梁 修 复": 1}))) == "橋梁修復"
 
 
+def test_a_quoted_title_keeps_its_capital():
+    model = scripted({"band plays ‘ the flame ’": 1})
+    assert str(headline("A band plays ‘The Flame’.", model=model)) == "Band plays ‘The Flame’"
+
+
 def test_no_section_label_is_made_up():
     model = scripted({"[ 社 会 ] 桥 通 车": 0.8, "桥 通 车": 0.2})
     assert str(headline("大桥今天通车", model=model)) == "桥通车"

@@ -16,6 +16,7 @@ from keygist.text.tokens import CONTINUES, PAUSE, Token, gap_between
 from keygist.text.words import MARK, SPACED
 
 FULL_WIDTH = str.maketrans(",:;!?()", "，：；！？（）")
+_BEFORE_CAPITAL = SENTENCE_ENDS | {"“", "‘"}  # a quotation or a title keeps its own
 _CASE_SAMPLE = 2000  # characters that show whether a source is all in one case
 _ATTENDED = 0.2  # below this, a lone function word is taken as generated rather than copied
 _usual_gap = lru_cache(maxsize=1 << 16)(gap_between)
@@ -92,9 +93,8 @@ class Writer:
                     output[start:end] = usual
             elif key != PAUSE:
                 token = passage.tokens[position]
-                output[start:end] = self._spell(
-                    position, opens=start == 0 or step.keys[-2] in SENTENCE_ENDS
-                )
+                opens = start == 0 or step.keys[-2] in _BEFORE_CAPITAL
+                output[start:end] = self._spell(position, opens)
                 if token.end <= passage.length:
                     add_span(spans, Span(start, end, token.start, token.end), text, passage.text)
         return self._capitalise("".join(output), draft), spans
