@@ -8,11 +8,10 @@ from contextlib import suppress
 import psutil
 import pyarrow
 import pytest
-from conftest import CHINESE, shop_rows, write_rows
+from conftest import CHINESE, cli, shop_rows, write_rows
 from serving import wait_until
 
 import keygist
-from keygist.cli.main import main
 from keygist.scale.ray_cluster import connected
 
 
@@ -42,18 +41,19 @@ def test_a_local_ray_has_no_dashboard_and_no_outside_socket(ray):
                 assert connection.laddr.ip.endswith(("127.0.0.1", "::1"))
 
 
-def test_the_command_writes_the_same_file_though_a_worker_is_killed(ray, tmp_path, monkeypatch):
+def test_the_command_prints_the_same_though_a_worker_is_killed(ray, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_rows(tmp_path / "a.jsonl", [{"text": CHINESE, "day": "2026-05-01"}, *shop_rows(1500, 1)])
     (tmp_path / "b.jsonl").write_text('{oops\n{"id": "x", "text": "Tea.", "require": [["tea"]]}')
-    arguments = ["keywords", "a.jsonl", "b.jsonl", "-o"]
+    arguments = ["keywords", "a.jsonl", "b.jsonl", "--json"]
     address = ray.get_runtime_context().gcs_address
-    command = [sys.executable, "-m", "keygist", *arguments, "ray.jsonl", f"--ray={address}"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    command = [sys.executable, "-m", "keygist", *arguments, f"--ray={address}"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+    with subprocess.Popen(command, **pipes) as process:
         wait_until(busy_worker).kill()
-        assert "keygist: b.jsonl, row 1: not JSON" in process.stderr.read()
-    assert process.returncode == main([*arguments, "plain.jsonl"]) == 1
-    assert (tmp_path / "ray.jsonl").read_bytes() == (tmp_path / "plain.jsonl").read_bytes()
+        printed, errors = process.communicate()
+    assert process.returncode == 1 and "keygist: b.jsonl, row 1: not JSON" in errors
+    assert printed == cli(*arguments).stdout
 
 
 def test_the_stage_adds_typed_columns(ray, tmp_path):

@@ -96,7 +96,7 @@ def _touched(words: list[Word], spans: Sequence[Span], length: int) -> Flags:
     return np.greater(through, before)
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=1 << 15)
 def _record(written: str, tag: str) -> bytes:
     word = fold_phrase(written) or "."  # the mark after a sentence is not written
     han = is_han(word[-1])

@@ -89,7 +89,7 @@ def sentence_tables(
     return SentenceTables(arrays | describe(arrays, outline, texts, words), forms)
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=1 << 15)
 def _traits(word: str) -> bytes:
     values = word in STOPWORDS, word[0].isdigit(), min(len(word), 12), is_han(word[0])
     root = stem(word)  # 63 bits of it, so that no two stems of a document are confused

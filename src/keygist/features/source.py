@@ -80,7 +80,7 @@ def sentence_starts(text: str, tokens: Sequence[Token]) -> list[int]:
     return starts
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 15)
 def _word_traits(written: str, folded: str, tag: str) -> tuple[int, int]:
     # An English word has an embedding of its own; its ending hints at its part of speech.
     hashed = folded[-3:] if tag == SPACED else folded

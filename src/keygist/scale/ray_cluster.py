@@ -2,8 +2,9 @@
 
 import logging
 import os
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from typing import Any
 from unittest import mock
 
@@ -49,7 +50,8 @@ def connected(address: str, workers: int | None) -> Iterator[None]:
     import ray
 
     try:
-        yield
+        with redirect_stdout(sys.stderr):  # Ray prints the news of a lost worker
+            yield
     finally:
         ray.shutdown()
 

@@ -14,7 +14,7 @@ _DAMPING, _TOLERANCE = 0.85, 1e-4
 _CHINESE_TAGS = ("n", "v", "a", "j", "l", "i", "x")  # nouns, verbs, adjectives and the unlisted
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 15)
 def is_vertex(word: str, tag: str) -> bool:
     if tag == TERM:
         return True

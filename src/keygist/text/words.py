@@ -123,7 +123,7 @@ _STEMMER = Stemmer.Stemmer("english", 0)
 _STEMMER_LOCK = threading.Lock()  # a PyStemmer object keeps state between calls
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=1 << 15)
 def stem(word: str) -> str:
     with _STEMMER_LOCK:
         return str(_STEMMER.stemWord(word))
