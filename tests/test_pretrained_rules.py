@@ -57,6 +57,7 @@ def kept(brief, output):
     ("output", "expected"),
     [
         ("Brevik sold 140 pears. They cost 5 million in a Norwegian shop.", None),
+        ("Brevik sold 5-140 pears.", "Brevik sold"),
         ("Brevik sold 14 pears.", "Brevik sold"),
         ("Brevik sold pears for $5 billion today.", "Brevik sold pears for $5"),
         ("Brevik sold pears to Zorba", "Brevik sold pears to"),

@@ -29,9 +29,10 @@ class Pieces:
         self._forgets_spaces = isinstance(self._target.decoder, decoders.WordPiece)
         self.cased = self.written("A") != self.written("a")
 
-    def read(self, text: str) -> list[int]:
-        """The encoder's input, with the task prefix."""
-        ids = self._source.encode(self._manifest.generation.prefix + text).ids
+    def read(self, text: str, raw: bool = False) -> list[int]:
+        """The encoder's input, with the task prefix. Callers of `generate` add no bare space."""
+        prefix = self._manifest.generation.prefix
+        ids = self._source.encode(text if raw and prefix.isspace() else prefix + text).ids
         return [id for id in ids if id < self._manifest.readable]
 
     def written(self, text: str) -> list[int]:

@@ -35,7 +35,7 @@ def read(document: Document, guidance: Guidance, pieces: Pieces, window: int, ra
         passage = read_passage(text, WORDS, sys.maxsize - 1, require=guidance.require)
         # Not the passage's text: a required phrase added there would be copied on its own.
         given = as_one_line(text) if condensed or not raw else text
-        return Reading(passage, given, pieces.read(given), condensed)
+        return Reading(passage, given, pieces.read(given, raw), condensed)
 
     text = document.text if raw else hide_markup(document.text)
     chars = _MOST_CHARS_A_TOKEN * window

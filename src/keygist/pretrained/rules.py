@@ -90,7 +90,9 @@ class ProseGrounding(Grounding):
 
     def _judge(self, word: str) -> bool:
         parts = word.split("-")
-        return super()._judge(word) or (len(parts) > 1 and all(map(self._supports, parts)))
+        # Numbers that are joined make a score or a range, which the source must have whole.
+        divisible = len(parts) > 1 and sum(part[:1].isdigit() for part in parts) < 2
+        return super()._judge(word) or (divisible and all(map(self._supports, parts)))
 
 
 class NoRepeatedWords(Rule):
