@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import cached_property
+from itertools import groupby
 
 from keygist.features.passage import Passage
 from keygist.features.vocabulary import Vocabulary
@@ -169,7 +170,11 @@ class Grounding(Rule):
     @cached_property
     def _name_parts(self) -> tuple[dict[str, set[int]], dict[str, set[int]]]:
         """For words that go on into a name, and words that complete one: the names they are in."""
-        runs = list(english_names.name_runs(self._passage.text, self._passage.words))
+        runs = [
+            list(name)
+            for run in english_names.name_runs(self._passage.text, self._passage.words)
+            for _, name in groupby(run, lambda word: word.text == "and")  # which joins two people
+        ]
         starts: dict[str, set[int]] = {}
         ends: dict[str, set[int]] = {}
         for number, run in enumerate(runs):
