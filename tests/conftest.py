@@ -1,4 +1,5 @@
 import json
+import os
 import random
 import subprocess
 import sys
@@ -6,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 settings.register_profile(
@@ -151,25 +153,25 @@ def structured(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def trained(tmp_path_factory, shop):
-    """Trains each variant once, when it is first asked for; returns its folder."""
+    """Trains each variant once for all of pytest's workers; returns its folder."""
     from keygist.training.run import train
 
-    @cache
+    shared = tmp_path_factory.getbasetemp()
+    shared = shared.parent if "PYTEST_XDIST_WORKER" in os.environ else shared
+
     def folder_of(variant):
         architecture, extra = VARIANTS[variant]
-        folder, files = tmp_path_factory.mktemp(variant), shop
-        if variant in CANNOT_COPY:
-            files = [write_rows(folder / "rows.jsonl", shop_rows(200, 1, names=False))] * 2
-        options = TINY | extra | {"output_layer": "int8" if variant == "subword" else "float32"}
-        steps = 500 if variant == "subword" else 160
-        return train(
-            architecture,
-            *files,
-            folder / "model",
-            steps=steps,
-            settings=options,
-            threads=1,
-            quiet=True,
-        )
+        out, files = shared / f"trained-{variant}" / "model", shop
+        out.parent.mkdir(exist_ok=True)
+        with FileLock(out.parent / "lock"):
+            if out.exists():
+                return out
+            if variant in CANNOT_COPY:
+                files = [write_rows(out.parent / "rows.jsonl", shop_rows(200, 1, names=False))] * 2
+            options = TINY | extra | {"output_layer": "int8" if variant == "subword" else "float32"}
+            steps = 500 if variant == "subword" else 160
+            return train(
+                architecture, *files, out, steps=steps, settings=options, threads=1, quiet=True
+            )
 
     return folder_of

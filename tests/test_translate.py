@@ -30,6 +30,7 @@ THINGS = {"船": "boats", "梨": "pears", "灯": "lamps", "鼓": "drums", "茶":
 ACTS = {"卖": "sells", "买": "buys", "要": "wants"}
 SMALL = TINY | {"heads": 2, "encoder_layers": 1, "decoder_layers": 1, "window": 12, "run": 4}
 SMALL |= {"batch_size": 24, "output_layer": "float32", "context_from": 0.3, "smoothing": 0}
+SMALL |= {"optimizer": "adamw"}
 FORMS = [
     {},
     {"document": "encoder", "descent": "words", "copy_head": False},

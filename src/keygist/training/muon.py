@@ -15,8 +15,10 @@ _POLYNOMIAL, _ROUNDS = (3.4445, -4.775, 2.0315), 5  # of the Newton-Schulz itera
 
 
 class Muon(torch.optim.Optimizer):
-    def __init__(self, groups: list[dict[str, Any]], weight_decay: float) -> None:
+    def __init__(self, groups: list[dict[str, Any]], weight_decay: float, exact: bool) -> None:
+        """If `exact`, it computes in float32 even where bf16 is fast."""
         super().__init__(groups, {"lr": 0.0, "weight_decay": weight_decay})
+        self._exact = exact
 
     @torch.no_grad()
     def step(self, closure: None = None) -> None:  # type: ignore[override]
@@ -25,7 +27,9 @@ class Muon(torch.optim.Optimizer):
                 if not (state := self.state[weight]):
                     state["momentum_buffer"] = torch.zeros_like(weight)
                 momentum = state["momentum_buffer"].lerp_(weight.grad, 1 - _MOMENTUM)
-                update = _orthogonal(weight.grad.lerp(momentum, _MOMENTUM))
+                update = weight.grad.lerp(momentum, _MOMENTUM)
+                narrow = not self._exact and has_fast_bf16(weight.device.type)
+                update = _orthogonal(update.bfloat16() if narrow else update)
                 size = 0.2 * max(weight.shape) ** 0.5  # as large as AdamW's, so one rate suits both
                 weight.mul_(1 - group["lr"] * group["weight_decay"])
                 weight.add_(update, alpha=-group["lr"] * size)
@@ -34,8 +38,6 @@ class Muon(torch.optim.Optimizer):
 def _orthogonal(matrix: Tensor) -> Tensor:
     if matrix.shape[0] > matrix.shape[1]:
         return _orthogonal(matrix.T).T
-    if has_fast_bf16(matrix.device.type):
-        matrix = matrix.bfloat16()
     matrix, (first, third, fifth) = matrix / matrix.norm().clamp(min=1e-7), _POLYNOMIAL
     for _ in range(_ROUNDS):
         gram = matrix @ matrix.T

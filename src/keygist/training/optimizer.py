@@ -38,7 +38,8 @@ def make_optimizer(model: nn.Module, settings: TrainingSettings) -> torch.optim.
         return adamw(groups)
     matrices = [p for p in others if p.dim() == 2 and min(p.shape) > 1]
     groups[1]["params"] = [p for p in others if p.dim() > 1 and not any(p is m for m in matrices)]
-    muon = Muon([{"params": matrices, "boost": 1.0}], settings.weight_decay)
+    exact = settings.precision == "float32"
+    muon = Muon([{"params": matrices, "boost": 1.0}], settings.weight_decay, exact)
     return _Together(muon, adamw(groups))
 
 
