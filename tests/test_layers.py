@@ -122,7 +122,7 @@ def test_muon_steps_as_pytorchs_does():
     ours = [torch.randn(shape, requires_grad=True) for shape in ((6, 20), (20, 6))]
     theirs = [weight.detach().clone().requires_grad_() for weight in ours]
     optimizers = (
-        Muon([{"params": ours, "lr": 0.1}], 0.3, exact=True),
+        Muon([{"params": ours, "lr": 0.1}], 0.3, bf16=False),
         torch.optim.Muon(theirs, 0.1, 0.3, adjust_lr_fn="match_rms_adamw"),
     )
     for _ in range(3):

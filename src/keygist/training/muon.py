@@ -8,17 +8,14 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from keygist.training.machine import has_fast_bf16
-
 _MOMENTUM = 0.95
 _POLYNOMIAL, _ROUNDS = (3.4445, -4.775, 2.0315), 5  # of the Newton-Schulz iteration
 
 
 class Muon(torch.optim.Optimizer):
-    def __init__(self, groups: list[dict[str, Any]], weight_decay: float, exact: bool) -> None:
-        """If `exact`, it computes in float32 even where bf16 is fast."""
+    def __init__(self, groups: list[dict[str, Any]], weight_decay: float, bf16: bool) -> None:
         super().__init__(groups, {"lr": 0.0, "weight_decay": weight_decay})
-        self._exact = exact
+        self._dtype = torch.bfloat16 if bf16 else torch.float32
 
     @torch.no_grad()
     def step(self, closure: None = None) -> None:  # type: ignore[override]
@@ -27,9 +24,7 @@ class Muon(torch.optim.Optimizer):
                 if not (state := self.state[weight]):
                     state["momentum_buffer"] = torch.zeros_like(weight)
                 momentum = state["momentum_buffer"].lerp_(weight.grad, 1 - _MOMENTUM)
-                update = weight.grad.lerp(momentum, _MOMENTUM)
-                narrow = not self._exact and has_fast_bf16(weight.device.type)
-                update = _orthogonal(update.bfloat16() if narrow else update)
+                update = _orthogonal(weight.grad.lerp(momentum, _MOMENTUM).to(self._dtype))
                 size = 0.2 * max(weight.shape) ** 0.5  # as large as AdamW's, so one rate suits both
                 weight.mul_(1 - group["lr"] * group["weight_decay"])
                 weight.add_(update, alpha=-group["lr"] * size)

@@ -19,7 +19,9 @@ _PAPERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
 }
 
 
-def make_optimizer(model: nn.Module, settings: TrainingSettings) -> torch.optim.Optimizer:
+def make_optimizer(
+    model: nn.Module, settings: TrainingSettings, bf16: bool
+) -> torch.optim.Optimizer:
     """Each group's `boost` multiplies the scheduled rate."""
     if settings.optimizer in _PAPERS:
         group = {"params": list(model.parameters()), "boost": 1.0}
@@ -38,8 +40,7 @@ def make_optimizer(model: nn.Module, settings: TrainingSettings) -> torch.optim.
         return adamw(groups)
     matrices = [p for p in others if p.dim() == 2 and min(p.shape) > 1]
     groups[1]["params"] = [p for p in others if p.dim() > 1 and not any(p is m for m in matrices)]
-    exact = settings.precision == "float32"
-    muon = Muon([{"params": matrices, "boost": 1.0}], settings.weight_decay, exact)
+    muon = Muon([{"params": matrices, "boost": 1.0}], settings.weight_decay, bf16)
     return _Together(muon, adamw(groups))
 
 

@@ -24,7 +24,7 @@ DEFAULTS: dict[str, Preset] = {
     | {"batch_size": 16, "max_epochs": 12, "dropout": 0.2, "beam": 2, "temperature": 0.6},
     "hm-gdc": {"window": 160, "max_output": 160, "vocabulary": 8000, "condense": False}
     | {"embedding": 192, "hidden": 512, "encoder_layers": 2, "decoder_layers": 2, "smoothing": 0.1}
-    | {"batch_size": 128, "no_repeat": 6},
+    | {"batch_size": 128, "no_repeat": 6, "optimizer": "muon"},
     "dca": _SCORER | {"embedding": 128, "hidden": 100, "batch_size": 8, "max_epochs": 6},
     "extractive": _SCORER,
     "ranker": _SCORER,

@@ -29,7 +29,7 @@ _FIXED = {"unit", "vocabulary", "source_vocabulary", "min_count", "signed_number
 _FIXED |= {*NetworkSettings.__struct_fields__} - {"dropout", "coverage", "guide", "threshold"}
 _FIXED -= {"document", "descent", "scope", "smoothing", "order", "objective", "shortlist"}
 _FINE_TUNING = TrainingSettings(learning_rate=0.001, batch_size=32, max_epochs=6)
-_KEPT_IN_FINE_TUNING = ("precision", "patience", "mert")
+_KEPT_IN_FINE_TUNING = ("precision", "patience", "mert", "optimizer")
 _CHOOSERS = (*SCORERS, "dca")
 _WRITERS = " ".join(name for name in ARCHITECTURES if name not in _CHOOSERS)
 _SUMMARISERS = " ".join(name for name in ARCHITECTURES if job_of(name) == "headline")
@@ -145,7 +145,7 @@ def _implied(config: ModelConfig, base: ModelConfig | None) -> dict[str, Any]:
         implied["initial"] = "mean"
         implied |= {} if config.network.baseline == "sentences" else {"vertex_layers": 0}
     if config.architecture == "hm-gdc":
-        implied |= {"optimizer": "muon"} | ({"context_from": 0} if base else {})
+        implied |= {"context_from": 0} if base else {}
         implied |= {} if config.network.copy_head else {"hints": 0}
         if config.network.form == "recurrent" and not base:
             implied |= {"document": "encoder", "hidden": 256, "encoder_layers": 1}

@@ -38,7 +38,7 @@ class Trainer:
         self.model, self.settings, self._per_epoch = model, settings, per_epoch
         # Not wrapped for many processes: that would need each to make the same backward passes.
         self._forward = self.accelerator.prepare_model(model, evaluation_mode=True)
-        self.optimizer = make_optimizer(model, settings)
+        self.optimizer = make_optimizer(model, settings, bf16)
         self.progress = Progress()
         self.best: Tensors = {}
 
