@@ -211,7 +211,7 @@ def test_short_and_empty_texts_are_not_padded(summarize):
 
 def test_focus_steers_and_a_foreign_one_changes_nothing(summarize):
     plain, focused = summarize(LIBRARY), summarize(LIBRARY, focus=["heating", "cost"])
-    assert has(focused, "cost") and not has(plain, "cost") and focused.condensed
+    assert has(focused, "cost") and not has(plain, "cost") and not focused.condensed
     assert summarize(LIBRARY, focus="zorblat") == plain
 
 

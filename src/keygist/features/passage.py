@@ -9,6 +9,7 @@ from itertools import islice
 from operator import attrgetter
 
 from keygist.features.batch import Arrays
+from keygist.features.source import sentence_starts
 from keygist.features.tokenizer import Tokenizer
 from keygist.text.script import fold, is_letter
 from keygist.text.sentences import Span, split_sentences
@@ -44,6 +45,10 @@ class Passage:
             pieces += [gap if gap in ("", " ") else "\n", word.text]
             end = word.end
         return "".join(pieces)
+
+    @cached_property
+    def sentence_starts(self) -> frozenset[int]:
+        return frozenset([self.tokens[0].start, *sentence_starts(self.text, self.tokens)])
 
     @property
     def first_word(self) -> Word | None:

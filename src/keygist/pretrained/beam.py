@@ -10,6 +10,8 @@ from keygist.search.beam import Beam, Candidate, Child
 from keygist.search.draft import Draft
 from keygist.search.protocol import Step
 
+_NOTHING_TO_ADD = -4.5  # a further sentence that opens this unlikely is a fragment, or filler
+
 
 class ProseBeam(Beam):
     """A hypothesis that crosses the limit ends at its last whole sentence.
@@ -79,10 +81,13 @@ class ProseBeam(Beam):
     def _is_hopeless(self, chosen: list[Child]) -> bool:
         generation, width = self._generation, self.settings.beam
         # A wide beam writes on past its first ending, and its length penalty may favour that. A
-        # greedy one does the same, once, for a model that asks for length.
+        # greedy one does the same, once, for a model that asks for length and has more to say.
         lengthy = not self._raw and generation.length_penalty > 1 and generation.min_length > 0
         if len(self._ranks) < max(width, 1 + lengthy):
-            return False
+            draft, slot = chosen[0]
+            parent = self.live[slot]
+            ended = width == 1 and parent.text in self._finished
+            return ended and draft.score - parent.score < _NOTHING_TO_ADD
         if generation.early_stopping is True or width == 1:
             return True
         length = len(chosen[0][0].keys)

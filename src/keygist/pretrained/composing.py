@@ -73,7 +73,7 @@ class Composer:
         ]
         self._dead_ends: list[list[int]] = []  # outputs' beginnings that led to a refused word
         self._copied = pieces.written(reading.text)
-        self._tree = Tree(graphs.step, graphs.encode(reading.tokens))
+        self._tree = Tree(graphs.step, graphs.encode(reading.tokens, reading.emphasis))
         self.brief = self._brief(None)
 
     def compose(self, beam: int | None, count: int) -> list[Outcome]:

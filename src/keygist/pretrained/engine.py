@@ -1,6 +1,7 @@
 """A converted model's graphs on ONNX Runtime."""
 
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,16 +32,16 @@ class Graphs(NamedTuple):
     encoder: Session
     step: Session
 
-    def encode(self, tokens: list[int]) -> Arrays:
+    def encode(self, tokens: list[int], emphasis: Sequence[float] = ()) -> Arrays:
         """What the step graph starts from: the source's keys and values, and an empty past."""
         past = {
             name: np.zeros((shape[0], 0, shape[2]), np.float32)
             for name, shape in self.step.shapes.items()
             if name.startswith("past.")
         }
-        return past | self.encoder(
-            {"tokens": np.array(tokens), "positions": np.arange(len(tokens))}
-        )
+        source = self.encoder({"tokens": np.array(tokens), "positions": np.arange(len(tokens))})
+        stress = np.array(emphasis or [0] * len(tokens), np.float32)
+        return past | source | {"emphasis": stress[:, None]}
 
 
 class Engine:

@@ -6,7 +6,7 @@ from msgspec import Meta, Struct
 
 from keygist.config import Count
 
-LAYOUT = 1  # raise it when the graphs change, and each model is converted again
+LAYOUT = 2  # raise it when the graphs change, and each model is converted again
 MANIFEST, TENSORS = "manifest.json", "weights.bin"
 SOURCE_TOKENIZER, TARGET_TOKENIZER = "source-tokenizer.json", "target-tokenizer.json"
 

@@ -31,9 +31,15 @@ class Pieces:
 
     def read(self, text: str, raw: bool = False) -> list[int]:
         """The encoder's input, with the task prefix. Callers of `generate` add no bare space."""
+        return [id for id, _ in self.placed(text, raw)]
+
+    def placed(self, text: str, raw: bool) -> list[tuple[int, int]]:
+        """The same, each with where it ends in the text: at 0 or less if it is not of the text."""
         prefix = self._manifest.generation.prefix
-        ids = self._source.encode(text if raw and prefix.isspace() else prefix + text).ids
-        return [id for id in ids if id < self._manifest.readable]
+        prefix = "" if raw and prefix.isspace() else prefix
+        found = self._source.encode(prefix + text)
+        pairs = zip(found.ids, found.offsets, strict=True)
+        return [(id, end - len(prefix)) for id, (_, end) in pairs if id < self._manifest.readable]
 
     def written(self, text: str) -> list[int]:
         """As the decoder would write it, less any characters that it cannot."""

@@ -12,8 +12,8 @@ from keygist.features.batch import Arrays
 from keygist.search.protocol import Floats
 
 # A token's logits must not depend on what is read with it. So sums run over whole SIMD registers,
-# and there is never a lone row, for which matrix products add in another order.
-_HELD_MULTIPLE, _FEWEST_ROWS = 16, 2
+# and guesses keep a pass within the numbers of rows for which matrix products add in one order.
+_HELD_MULTIPLE, _FEWEST_ROWS, _MOST_ROWS = 16, 2, 16
 _HIDDEN = np.float32(-1e30)
 
 
@@ -52,8 +52,9 @@ class Tree:
         """At most one pass of the decoder, which also reads what is guessed to follow."""
         if missing := [node for node in nodes if node.logits is None]:
             guessed = (each for node in missing for each in guess(node))
-            known = self._still_ahead(nodes)
-            self._read(list(dict.fromkeys([*missing, *guessed])), known)
+            unread = {*missing, *_lineages(missing).keys() - self._slots.keys()}
+            most = len(missing) + max(0, _MOST_ROWS - len(unread))
+            self._read(list(dict.fromkeys([*missing, *guessed]))[:most], self._still_ahead(nodes))
         return [node.logits for node in nodes if node.logits is not None]
 
     def _still_ahead(self, nodes: Sequence[Node]) -> list[Node]:

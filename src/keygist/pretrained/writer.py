@@ -66,9 +66,9 @@ class PieceWriter(Writer):
         respell = not self._raw and (self.chinese or not self._pieces.cased)
         output = list(text.translate(FULL_WIDTH) if respell and self.chinese else text)
         spans: list[Span] = []
-        for token, position in zip(tokens, self._align(words), strict=True):
+        for token, position in zip(tokens, self.align(words), strict=True):
             if position is not None and (source := passage.tokens[position]).end <= passage.length:
-                if respell:
+                if respell or (not self._raw and not token.start and text[0].islower()):
                     output[token.start : token.end] = self._spell(position, opens=not token.start)
                 add_span(
                     spans,

@@ -5,7 +5,6 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from keygist.features.passage import Passage
-from keygist.features.source import sentence_starts
 from keygist.features.vocabulary import UNKNOWN, ExtendedVocabulary, Vocabulary
 from keygist.result import Span
 from keygist.search.draft import Draft
@@ -85,7 +84,7 @@ class Writer:
         output = list(text)
         drafts = list(draft.lineage())[::-1]
         spans: list[Span] = []
-        for step, position in zip(drafts, self._align(drafts), strict=True):
+        for step, position in zip(drafts, self.align(drafts), strict=True):
             key, end = step.keys[-1], len(step.text)
             start = end - len(key.removeprefix(CONTINUES))
             if position is None:
@@ -99,7 +98,7 @@ class Writer:
                     add_span(spans, Span(start, end, token.start, token.end), text, passage.text)
         return self._capitalise("".join(output), draft), spans
 
-    def _align(self, drafts: list[Draft]) -> list[int | None]:
+    def align(self, drafts: list[Draft]) -> list[int | None]:
         """Each token's source position: the longest copied runs, then the most attended."""
         ids = self.source_ids
         positions: list[int | None] = []
@@ -148,9 +147,7 @@ class Writer:
 
     @cached_property
     def _sentence_starts(self) -> set[int]:
-        passage = self.passage
-        starts = sentence_starts(passage.text, passage.tokens)
-        return {passage.tokens[0].start, *(start for start in starts if start < passage.length)}
+        return {start for start in self.passage.sentence_starts if start < self.passage.length}
 
     def _capitalise(self, output: str, draft: Draft) -> str:
         """A headline opens with a capital, unless its source or its first word has its own way."""

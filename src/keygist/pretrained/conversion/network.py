@@ -18,6 +18,7 @@ from keygist.pretrained.conversion.graph import GraphWriter
 ACTIVATIONS = {"gelu": "Gelu", "gelu_new": "FastGelu", "gelu_pytorch_tanh": "FastGelu"}
 ACTIVATIONS |= {"relu": "Relu", "silu": "Sigmoid", "swish": "Sigmoid"}
 _AS_ROWS, _AS_COLUMNS = [1, 0, 2], [1, 2, 0]  # from [tokens, H, h]
+_FROM_COLUMNS, _SWAPPED = [2, 0, 1], [0, 2, 1]
 
 
 def write_encoder(graph: GraphWriter, network: Transformer) -> None:
@@ -40,15 +41,17 @@ def write_encoder(graph: GraphWriter, network: Transformer) -> None:
     rows, readers = parts.norm(stack.last_norm, rows), _Parts(graph, network, network.decoder)
     for index, layer in enumerate(network.decoder.layers):
         assert layer.cross
-        graph.output(f"source.keys.{index}", readers.by_head(layer.cross.key, rows, _AS_COLUMNS))
-        graph.output(f"source.values.{index}", readers.by_head(layer.cross.value, rows))
+        graph.output(f"source.keys.{index}", readers.by_head(layer.cross.key, rows))
+        values = readers.by_head(layer.cross.value, rows, _AS_COLUMNS)
+        graph.output(f"source.values.{index}", values)
 
 
 def write_step(graph: GraphWriter, network: Transformer) -> None:
     """Reads R tokens of one document, each after its own choice of the P tokens held.
 
     `layout` [P] picks the tokens to hold from the past ones followed by the new. `mask` [R, P] is 0
-    where a row may look. `logits` are given for the rows listed in `wanted`.
+    where a row may look. `logits` are given for the rows listed in `wanted`. `emphasis` [n, 1] is
+    added to every score of the attention on the source.
     """
     parts, stack = _Parts(graph, network, network.decoder), network.decoder
     tokens, positions = (graph.input(name, np.int64, ["R"]) for name in ("tokens", "positions"))
@@ -56,6 +59,7 @@ def write_step(graph: GraphWriter, network: Transformer) -> None:
     mask = graph.input("mask", np.float32, ["R", "P"])
     if bias := parts.distance_bias(positions, held):
         mask = graph("Add", bias, mask)
+    emphasis = graph.input("emphasis", np.float32, ["n", 1])
     heads, size = stack.heads, len(stack.layers[0].own.key.weight) // stack.heads
 
     def hold(name: str, projection: Linear, rows: str) -> str:
@@ -65,13 +69,19 @@ def write_step(graph: GraphWriter, network: Transformer) -> None:
         return kept
 
     def attend_own(index: int, own: Attention, rows: str) -> str:
-        keys = graph("Transpose", hold(f"keys.{index}", own.key, rows), perm=[0, 2, 1])
-        return parts.attend(own, rows, keys, hold(f"values.{index}", own.value, rows), mask)
+        keys = graph("Transpose", hold(f"keys.{index}", own.key, rows), perm=_SWAPPED)
+        values = hold(f"values.{index}", own.value, rows)
+        scores = graph("MatMul", parts.by_head(own.query, rows), keys)  # [H, R, P]
+        mixed = graph("MatMul", parts.ordered_softmax(graph("Add", scores, mask)), values)
+        return parts.linear(own.out, parts.side_by_side(mixed, _AS_ROWS))
 
     def attend_source(index: int, cross: Attention, rows: str) -> str:
-        keys = graph.input(f"source.keys.{index}", np.float32, [heads, size, "n"])
-        values = graph.input(f"source.values.{index}", np.float32, [heads, "n", size])
-        return parts.attend(cross, rows, keys, values)
+        """The source is each product's left operand: the right one is repacked on every call."""
+        keys = graph.input(f"source.keys.{index}", np.float32, [heads, "n", size])
+        values = graph.input(f"source.values.{index}", np.float32, [heads, size, "n"])
+        scores = graph("MatMul", keys, parts.by_head(cross.query, rows, _AS_COLUMNS))  # [H, n, R]
+        mixed = graph("MatMul", values, graph("Softmax", graph("Add", scores, emphasis), axis=1))
+        return parts.linear(cross.out, parts.side_by_side(mixed, _FROM_COLUMNS))
 
     rows = parts.embed(tokens, positions)
     for index, layer in enumerate(stack.layers):
@@ -127,15 +137,11 @@ class _Parts:
         split = self._graph.reshape(self.linear(projection, rows), 0, self._stack.heads, -1)
         return self._graph("Transpose", split, perm=order)
 
-    def attend(self, own: Attention, rows: str, keys: str, values: str, bias: str = "") -> str:
-        """`keys` are [H, h, tokens] and `values` [H, tokens, h]; all the rows share them."""
-        graph = self._graph
-        scores = graph("MatMul", self.by_head(own.query, rows), keys)  # [H, rows, tokens]
-        weights = self._softmax(graph("Add", scores, bias)) if bias else graph("Softmax", scores)
-        mixed = graph("Transpose", graph("MatMul", weights, values), perm=_AS_ROWS)
-        return self.linear(own.out, graph.reshape(mixed, 0, -1))
+    def side_by_side(self, heads: str, order: list[int]) -> str:
+        """Undoes `by_head`; `order` leads back to [rows, H, h]."""
+        return self._graph.reshape(self._graph("Transpose", heads, perm=order), 0, -1)
 
-    def _softmax(self, scores: str) -> str:
+    def ordered_softmax(self, scores: str) -> str:
         """Summed from left to right, so that masked tokens in between change not even a bit."""
         graph, last = self._graph, np.array([-1])
         powers = graph("Exp", graph("Sub", scores, graph("ReduceMax", scores, last)))
