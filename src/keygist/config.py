@@ -51,6 +51,7 @@ class TextSettings(Settings, frozen=True):
     window: Annotated[int, Meta(ge=8, le=4096)] = 160  # source tokens read
     # Read a long text's best sentences, not its opening. With None, `train` tries both on dev.
     condense: bool | None = None
+    frame: bool = True  # read a letter's headers, greeting and sign-off too
     max_output: Annotated[int, Meta(ge=1, le=1024)] = 60  # tokens written
     vocabulary: Annotated[int, Meta(ge=8)] = 6000  # tokens that can be written without copying
     source_vocabulary: Count = 20000  # tokens with an embedding, those above included
@@ -172,6 +173,8 @@ class SearchSettings(Settings, frozen=True):
     within_source: bool = False  # a very short text gets an output no longer than itself
     min_output: Annotated[int, Meta(ge=0)] = 0  # tokens
     closeness: Annotated[float, Meta(ge=0, le=CLOSENESS_LEVELS)] = 3.5  # see features.controls
+    # The chance of a fault from which a plain shortening is preferred; see search.doubt.
+    plain_from: Annotated[float, Meta(ge=0, le=1)] = 1.0
     recombine: Annotated[int, Meta(ge=0)] = 0  # merge hypotheses that end in so many like tokens
     source_only: bool = False
     overlap: tuple[float, float, float, float] = (0.0, 0.0, 0.0, 0.0)  # see search.overlap

@@ -4,16 +4,12 @@ import re
 from itertools import pairwise
 
 from keygist.text.boilerplate import find_datelines
+from keygist.text.grammar import waits
 from keygist.text.sentences import Span
 
 _LEAD_IN = re.compile(
     "(?:据悉|据了解|据介绍|记者(?:了解到|获悉)|此外|另外|同时|与此同时|其中|目前|当前|近日|日前|近年来|今天|昨天"
     r"|值得一提的是|事实上|实际上|总之|首先|其次|最后|(?:当地时间|北京时间)?[\d年月日号时分上下午晚许]{3,})$"
-)
-_OPEN = re.compile(  # a clause that waits for the next one
-    "^(?:在|据|对|根据|按照|通过|经过|随着|为|针对|作为|关于|自|从|截至|除|基于|采用|利用|以|当)"
-    "|虽然|尽管|如果|由于|因为|不仅|不但|只要|只有|无论|即使|一方面|若|既"
-    "|(?:[说称后时中下来前里上间是日年]|表示|显示|认为|指出|强调|介绍|宣布|发现|表明|透露|报道|消息|方面|了解到|获悉|提出|要求)$"
 )
 _SHORTEST = 12  # characters that a cut tail must leave
 
@@ -23,7 +19,7 @@ def chinese_asides(sentence: str, clauses: list[Span], texts: list[str]) -> list
     for (clause, following), text in zip(pairwise(clauses), texts, strict=False):
         if _LEAD_IN.match(text):
             asides.append((clause[0], following[0]))
-        elif not _OPEN.search(text):
+        elif not waits(text):
             said += len(text)
             if len(text) > 5 and said >= _SHORTEST:
                 asides.append((clause[1], len(sentence)))

@@ -2,6 +2,7 @@
 
 import re
 
+from keygist.text.grammar import AUXILIARIES, IRREGULAR_VERBS
 from keygist.text.sentences import Span
 
 
@@ -21,13 +22,7 @@ _SUBORDINATE = _any_of(
     "if when while although though because unless once to for under despite according like given"
 )
 _VERB = re.compile(
-    r"\b(?:[a-z]{2,}ed\b|"
-    + _any_of(
-        "is are was were has have had will would can could may might must said says told took "
-        "made went came found left won lost met became began gave got ran saw spent sold paid "
-        "does did holds lives works"
-    )
-    + ")"
+    r"\b(?:[a-z]{2,}ed\b|" + _any_of(" ".join(sorted(AUXILIARIES | IRREGULAR_VERBS))) + ")"
 )
 _OPENER = re.compile(rf"(?:(?:and|but) )?(?:{_CONNECTIVE}|{_PREPOSITION}|{_SUBORDINATE}|\w+ing\b)")
 _LEAD_IN = re.compile(rf"{_CONNECTIVE}$|{_PREPOSITION}(?!.*\b(?:most|some|many|cases?)\b)")

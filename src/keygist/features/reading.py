@@ -3,13 +3,14 @@
 import sys
 from collections.abc import Sequence
 
-from keygist.config import ModelConfig, job_of
+from keygist.config import ModelConfig, TextSettings, job_of
 from keygist.features.article import read_article
 from keygist.features.passage import Passage, read_passage
 from keygist.features.record import read_record
 from keygist.features.tokenizer import Tokenizer
 from keygist.features.vocabulary import Vocabulary
 from keygist.text.document import Document
+from keygist.text.letters import hide_frame
 from keygist.text.markup import hide_markup
 
 
@@ -29,4 +30,11 @@ def read_source(
         return read_article(document, tokenizer, config, vocabulary, focus, require)
     if job == "translate":  # it was cut to the window already, and required phrases go on top
         return read_passage(document.text, tokenizer, sys.maxsize - 1, require=require)
-    return read_passage(hide_markup(document.text), tokenizer, config.text.window, focus, require)
+    text = shown_text(document, config.text)
+    return read_passage(text, tokenizer, config.text.window, focus, require)
+
+
+def shown_text(document: Document, settings: TextSettings) -> str:
+    """Of running text, in training and in decoding alike."""
+    text = hide_markup(document.text)
+    return text if settings.frame else hide_frame(text)

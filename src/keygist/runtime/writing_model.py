@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import msgspec
 
 from keygist.config import STYLES, SearchSettings
+from keygist.extraction.plain_headline import plainer
 from keygist.features.batch import Arrays, pad_structures, padded_lengths, source_arrays
 from keygist.features.source import describe_tokens, ranked_tokens
 from keygist.result import Result
@@ -101,7 +102,8 @@ class WritingModel(Model):
         """Each text's ended search, with no guidance or safeguard, for tuning the search itself."""
         briefs, size = list(map(self.raw_brief, texts)), max(1, _BATCH_HYPOTHESES // settings.beam)
         batches = (briefs[start : start + size] for start in range(0, len(briefs), size))
-        return [beam for batch in batches for beam in self._beams(batch, settings, count)]
+        searches = (beam_search(self._start(each), each, settings, count) for each in batches)
+        return [beam for beams in searches for beam in beams]
 
     def arrays(self, briefs: Sequence[Brief]) -> Arrays:
         """What the engine starts from."""
@@ -138,17 +140,20 @@ class WritingModel(Model):
             for beams in sample(self._start, briefs, settings, count, seed)
         ]
 
-    def _beams(self, briefs: list[Brief], settings: SearchSettings, count: int) -> list[Beam]:
-        return beam_search(self._start(briefs), briefs, settings, count)
-
     def _search(
         self, briefs: list[Brief], settings: SearchSettings, count: int, retry: bool = True
     ) -> list[list[Outcome]]:
-        found = []
-        for brief, beam in zip(briefs, self._beams(briefs, settings, count), strict=True):
+        found, decoding = [], self._start(briefs)
+        saliences = decoding.source_weights().get("keywords") if settings.plain_from < 1 else None
+        for row, beam in enumerate(beam_search(decoding, briefs, settings, count)):
+            brief = beam.brief
             drafts = [finished.draft for finished in beam.finished()]
             if settings.replace_unknown and not brief.rules:
                 drafts = without_unknown(drafts, brief)
+            if drafts and brief.rules and saliences is not None:
+                plain = plainer(beam.finished()[0], brief, saliences[row], settings.plain_from)
+                if plain:
+                    drafts = [plain, *(each for each in drafts if each.text != plain.text)][:count]
             outcomes = list(map(Outcome, drafts))
             if len(outcomes) < count and retry and brief.rules:
                 wider = msgspec.structs.replace(settings, beam=settings.beam * _RETRY_FACTOR)

@@ -3,7 +3,6 @@
 from itertools import groupby
 from typing import NamedTuple
 
-from keygist.features.source import sentence_starts
 from keygist.search.brief import Brief
 from keygist.search.draft import Draft
 from keygist.search.fluency import CLAUSE_MARKS
@@ -74,11 +73,10 @@ def source_wording(brief: Brief) -> Outcome:
 def _best_sentence(brief: Brief) -> list[Token]:
     """The first with the most keywords, of those long enough to be more than a dateline."""
     passage = brief.writer.passage
-    starts = set(sentence_starts(passage.text, passage.tokens))
     sentences: list[list[tuple[Token, bool]]] = []
     for token, focused in zip(passage.tokens, passage.focus, strict=True):
         if token.start < passage.length:
-            if token.start in starts or not sentences:
+            if token.start in passage.sentence_starts or not sentences:
                 sentences.append([])
             sentences[-1].append((token, focused))
 

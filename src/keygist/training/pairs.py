@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from keygist.config import STYLES, ModelConfig, TextSettings, job_of
 from keygist.errors import KeygistError
+from keygist.features.reading import shown_text
 from keygist.features.record import arranged
 from keygist.io.fields import (
     gold_keywords,
@@ -109,7 +110,6 @@ class ExampleFile:
 def pairs_of(example: Example, settings: TextSettings) -> list[Pair]:
     """What a generator learns from: a pair for each reference."""
     document = example.document
-    text = hide_markup(
-        (condense(document, Guidance(), settings) if settings.condense else document).text
-    )
+    document = condense(document, Guidance(), settings) if settings.condense else document
+    text = shown_text(document, settings)
     return [Pair(text, summary.strip(), example.style) for summary in example.references]

@@ -51,7 +51,8 @@ _OWNERS = {
     "encoder history reach recombine": "abs",
     "copy_score selective_read": "copynet",
     "gate fusion copy threshold predicted_from": "coselective",
-    "mert": _SUMMARISERS,
+    "plain_from": "guided",
+    "mert frame": _SUMMARISERS,
     "average": _WRITERS,
     "vectors": "global-local dca",
     "unlabelled_rows": " ".join(SCORERS),
@@ -133,6 +134,8 @@ def changed(config: ModelConfig, settings: Mapping[str, Any]) -> ModelConfig:
 def _implied(config: ModelConfig, base: ModelConfig | None) -> dict[str, Any]:
     """Defaults that follow from other settings."""
     implied: dict[str, Any] = {}
+    if base:  # its measure of doubt is for the texts that it was made for
+        implied["plain_from"] = 1
     if config.network.coverage and not base:
         implied["attention"] = "additive"
     if config.architecture == "kign" or config.network.guide:
