@@ -79,7 +79,7 @@ def _without(sentence: list[Clause], asides: list[Span], text: str) -> list[_Ite
             following = clause.words[index + 1 : index + 2]
             if word.text in _ARTICLES and following and not quoted:
                 after = following[0].text
-                plain = text[word.start].islower() or not items
+                plain = text[word.start].islower() or not items or items[-1].word.tag == MARK
                 if plain and after not in _WITH_ARTICLE and after not in STOPWORDS:
                     continue
             if not any(a <= word.start < b for a, b in asides):
