@@ -2,7 +2,9 @@ PYTHON ?= python$(shell cat .python-version)
 BASE := .venv-demo
 DEV := .venv
 
-.PHONY: demo test lint
+RUNS ?= runs/bench
+
+.PHONY: bench demo test lint
 
 demo: $(BASE)/.installed
 	@$(BASE)/bin/keygist headline examples/bridge-zh.txt examples/ferry-en.txt
@@ -11,6 +13,11 @@ demo: $(BASE)/.installed
 
 test: lint
 	OMP_NUM_THREADS=1 $(DEV)/bin/pytest -q -n auto --maxprocesses 4 --dist loadfile
+
+bench: $(DEV)/.installed
+	$(if $(DATA),,$(error name the data folder: make bench DATA=FOLDER))
+	$(DEV)/bin/uv pip install -q --python $(DEV) --group bench
+	$(DEV)/bin/python benchmarks/bench.py $(DATA) $(RUNS) --plot $(RUNS)/speed.svg
 
 lint: $(DEV)/.installed
 	$(DEV)/bin/ruff check .

@@ -18,14 +18,15 @@ def read_set(data: Path, name: str, split: str) -> list[dict]:
         return [row for row in rows if not row.get("restricted") and row.get("score", 5) >= 3]
 
 
+def seconds(work: Callable[[], object], clock: Callable[[], float] = time.process_time) -> float:
+    start = clock()
+    work()
+    return clock() - start
+
+
 def best_rate(count: int, work: Callable[[], object], passes: int = 3) -> float:
     """Items per CPU-second, in the fastest pass: on a shared machine the others measure noise."""
-    seconds = []
-    for _ in range(passes):
-        start = time.process_time()
-        work()
-        seconds.append(time.process_time() - start)
-    return count / min(seconds)
+    return count / min(seconds(work) for _ in range(passes))
 
 
 def kept(path: Path, make: Callable[[], str]) -> Path:

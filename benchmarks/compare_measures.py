@@ -20,7 +20,8 @@ from keygist.runtime.folder import Blueprint, read_weights
 from keygist.text.script import HAN, fold
 from keygist.training.corpus import shared_keywords
 from keygist.training.pairs import ExampleFile
-from keygist.training.prepare import open_batches, prepare
+from keygist.training.preparing import open_splits
+from keygist.training.preparing.generators import prepare
 from keygist.training.trainer import Trainer
 
 UNKNOWN = "<unk>"
@@ -90,6 +91,6 @@ def trainer_on(folder: Path, file: Path) -> Iterator[tuple]:
     config, rows = blueprint.config, ExampleFile(file, blueprint.config, Reader())
     with tempfile.TemporaryDirectory() as scratch:
         prepare(Path(scratch), (rows, rows), config, folder, Console(quiet=True))
-        batches, _ = open_batches(Path(scratch), config)
+        batches, _ = open_splits(Path(scratch), config)
         network = build_network(blueprint, read_weights(folder))
         yield Trainer(network, config.training, batches.per_epoch), batches

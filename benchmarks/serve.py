@@ -46,8 +46,9 @@ class Client:
 
 
 @contextmanager
-def service():
-    with subprocess.Popen([*KEYGIST, "serve", "--port=0"], stderr=subprocess.PIPE) as process:
+def service(*options: str):
+    command = [*KEYGIST, "serve", "--port=0", *options]
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
         try:
             yield int(process.stderr.readline().rpartition(b":")[2]), psutil.Process(process.pid)
         finally:

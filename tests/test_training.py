@@ -32,7 +32,8 @@ from keygist.runtime.folder import Blueprint, read_weights
 from keygist.training import checkpoint, run
 from keygist.training.machine import has_fast_bf16
 from keygist.training.pairs import ExampleFile
-from keygist.training.prepare import open_batches, prepare
+from keygist.training.preparing import open_splits
+from keygist.training.preparing.generators import prepare
 from keygist.training.settings import make_config, read_overrides
 from keygist.training.trainer import Trainer
 
@@ -269,7 +270,7 @@ def test_accumulated_gradients_equal_one_batch(shop, tmp_path, architecture, ext
         )
         torch.manual_seed(0)
         trainer = Trainer(build_network(Blueprint.read(tmp_path), {}), config.training, 1)
-        batch = open_batches(tmp_path, config)[0].for_step(0)
+        batch = open_splits(tmp_path, config)[0].for_step(0)
         batch["target"][:5, 2:] = 0  # unequal lengths, so a mean of means would differ
         trainer.backward(batch)
         gradients.append([parameter.grad for parameter in trainer.model.parameters()])

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from keygist.config import ModelConfig
 from keygist.training.batches import BatchSource
-from keygist.training.prepare import Files, rehearse
+from keygist.training.preparing import preparation_for
+from keygist.training.preparing.common import Files
 from keygist.training.stages import STAGE_SHARE
 from keygist.training.trainer import Trainer
 
@@ -29,7 +30,7 @@ def thin_to_fit(deadline: float, files: Files, config: ModelConfig, scratch: Pat
             break
     for pairs in (sample[:1], sample):  # the first round loads the dictionaries
         before = time.monotonic()
-        rehearse(scratch, pairs, config)
+        preparation_for(config).rehearse(scratch / "train", pairs, config)
     rate = len(sample) / max(time.monotonic() - before, 1e-6)
     counts = [sum(1 for _ in file) for file in files]
     left = deadline - time.monotonic()

@@ -10,7 +10,7 @@ from filelock import FileLock
 from keygist import __version__
 from keygist.config import SCORERS, ModelConfig, job_of
 from keygist.runtime.folder import Blueprint
-from keygist.training.prepare import Files
+from keygist.training.preparing.common import Files
 from keygist.training.workspace import fingerprint
 
 

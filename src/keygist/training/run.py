@@ -28,7 +28,7 @@ from keygist.training.cache import cache_entry, prepare_once
 from keygist.training.export import write_card
 from keygist.training.loop import CURVES, fit
 from keygist.training.pairs import ExampleFile
-from keygist.training.prepare import open_batches, prepare
+from keygist.training.preparing import linkers, open_splits, preparation_for
 from keygist.training.settings import make_config
 from keygist.training.sources import condensing_helps, language_of, rereadable
 from keygist.training.stages import finish_model, stage_count
@@ -105,13 +105,13 @@ def train(
                 config = config.condensing(condensing_helps(files[1], config.text))
             if not (steps or epochs):
                 thin_to_fit(deadline, files, config, work)
+            prepare = preparation_for(config).prepare
             write = partial(
-                prepare,
+                partial(linkers.prepare, entities=entities) if entities else prepare,
                 files=files,
                 config=config,
                 base_folder=base_folder,
                 console=console,
-                entities=entities,
             )
             if cache:
                 data = workspace.fingerprint(inputs, encoding, *options)
@@ -160,7 +160,7 @@ def _open(
     work: Path, base_folder: Path | None, team: Team
 ) -> tuple[Trainer, BatchSource, BatchSource]:
     blueprint = Blueprint.read(work)
-    batches, dev_batches = open_batches(work, blueprint.config)
+    batches, dev_batches = open_splits(work, blueprint.config)
     # `prepare` may have left weights in `work`: a scorer's counts, or rows for new fields.
     folder = work if (work / WEIGHTS).exists() else base_folder
     torch.manual_seed(blueprint.config.training.seed)

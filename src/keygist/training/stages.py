@@ -22,7 +22,7 @@ from keygist.training.export import export_model
 from keygist.training.guide import fit_guide, sample_pairs
 from keygist.training.mert import tune
 from keygist.training.pairs import ExampleFile, pairs_of
-from keygist.training.prepare import Files
+from keygist.training.preparing.common import Files
 from keygist.training.settings import changed
 
 # Examples trained on for each row of a stage, which then takes about `STAGE_SHARE` as long again.

@@ -4,16 +4,16 @@ from collections import Counter
 
 from keygist.config import TextSettings
 from keygist.features.vocabulary import SPECIALS, Vocabulary
+from keygist.runtime.folder import BUNDLED, VOCABULARY, read_json
 from keygist.text.script import fold
 from keygist.training.corpus import Lexicon
 
 _CAPITAL_SHARE = 0.6  # of its uses in mid-sentence, above which a word is taken for a name
 
 
-def choose_vocabulary(
-    lexicon: Lexicon, settings: TextSettings, english: Vocabulary | None
-) -> Vocabulary:
-    """`english` settles the case of words that the corpus shows only in uncased text."""
+def choose_vocabulary(lexicon: Lexicon, settings: TextSettings) -> Vocabulary:
+    """The bundled English model settles the case of words that are seen only in uncased text."""
+    english = _english()
     total = lexicon.in_sources + lexicon.in_targets
     frequent = [key for key, count in _ranked(total) if count >= settings.min_count]
     allowed = set(frequent)
@@ -41,3 +41,8 @@ def choose_vocabulary(
 def _ranked(counts: Counter[str]) -> list[tuple[str, int]]:
     """Ties go by spelling, since the order of counting depends on the hash seed."""
     return sorted(counts.items(), key=lambda item: (-item[1], item[0]))
+
+
+def _english() -> Vocabulary | None:
+    path = BUNDLED / "headline-en" / VOCABULARY
+    return read_json(path, Vocabulary) if path.exists() else None  # absent while it is being made

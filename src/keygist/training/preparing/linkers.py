@@ -19,21 +19,23 @@ from keygist.features.vocabulary import Vocabulary
 from keygist.io.mentions import Entity, read_entities
 from keygist.io.paths import PathLike
 from keygist.runtime.folder import Blueprint, read_weights, write_weights
+from keygist.training.batches import BatchSource
 from keygist.training.knowledge import build_base, described, ranked_entities, vectors
-from keygist.training.pairs import Example, ExampleFile
+from keygist.training.pairs import Example
+from keygist.training.preparing.common import SPLITS, Files
 from keygist.training.statistics import count_words
 from keygist.training.table_corpus import TableBatches, write_tables
 
 _LOWER_SHARE = 0.3  # of its uses, above which a word is a common one
 
 
-def prepare_linker(
+def prepare(
     folder: Path,
-    files: tuple[ExampleFile, ExampleFile],
+    files: Files,
     config: ModelConfig,
     base_folder: Path | None,
     console: Console,
-    entities: PathLike | None,
+    entities: PathLike | None = None,
 ) -> None:
     """Fine-tuning keeps the words; and the knowledge base too, unless a new one is given."""
     weights = read_weights(base_folder) if base_folder else {}
@@ -47,12 +49,20 @@ def prepare_linker(
             vocabulary.base.descriptions = list(described(listed, vocabulary))
         weights |= vectors(listed, vocabulary, config.network)
     vocabulary = replace(vocabulary, base=_with_history(files[0], vocabulary))
-    for split, file in zip(("train", "dev"), files, strict=True):
+    for split, file in zip(SPLITS, files, strict=True):
         if not (count := write_tables(_tables(file, vocabulary, split == "train"), folder / split)):
             raise KeygistError(f"{file.name}: no mention has its `entity` among its candidates")
         console.print(file.describe(count).replace("pairs", "documents"))
     write_weights(folder, weights, int8=False)
     Blueprint(config, vocabulary, Tokenizer(config.text.unit)).write(folder)
+
+
+def rehearse(folder: Path, examples: list[Example], config: ModelConfig) -> None:
+    count_words((each.document.text for each in examples * 3), config.text)  # each is read thrice
+
+
+def open_batches(folder: Path, config: ModelConfig) -> BatchSource:
+    return LinkBatches(folder, config.training.batch_size, config.training.seed)
 
 
 def _named_in(examples: Iterable[Example]) -> Iterator[Entity]:
