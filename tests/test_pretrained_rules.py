@@ -1,10 +1,13 @@
 """The rules for prose, on text that is fed to them a byte at a time."""
 
+import numpy as np
 import pytest
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 
 import keygist
 from keygist.features.passage import read_passage
+from keygist.features.vocabulary import END
+from keygist.pretrained.beam import ProseBeam
 from keygist.pretrained.manifest import SOURCE_TOKENIZER, Generation, Manifest
 from keygist.pretrained.pieces import Pieces
 from keygist.pretrained.rules import (
@@ -17,6 +20,7 @@ from keygist.pretrained.rules import (
 from keygist.pretrained.writer import WORDS, PieceWriter
 from keygist.search.draft import Draft
 from keygist.search.phrases import Required
+from keygist.search.protocol import Step
 
 SOURCE = "Orla Brevik and Tomas Vantrell sold 140 pears to an artist in Norway for $5 million."
 
@@ -87,3 +91,14 @@ def test_chinese_in_bytes(brief_for):
     draft = brief.writer.extend_all(Draft(), brief.writer.ids("小麦,价格未定。"))
     output, [span] = brief.writer.render(draft)
     assert output == source[span.source_start : span.source_end] == "小麦，價格未定。"
+
+
+@pytest.mark.parametrize(("log_prob", "goes_on"), [(-2.0, True), (-8.0, False)])
+def test_one_more_sentence_is_tried_only_if_the_model_has_one(brief_for, log_prob, goes_on):
+    brief = brief_for(SOURCE)
+    root = brief.writer.extend_all(Draft(), brief.writer.ids("Brevik sold pears."))
+    lengthy = Generation(decoder_start_token_id=0, eos_token_id=[0], length_penalty=2, min_length=5)
+    beam, [space] = ProseBeam(brief, lengthy, 1, root, raw=False), brief.writer.ids(" ")
+    step = Step(None, None, None, np.zeros((1, 1, 0)))
+    beam.advance(iter([(-0.1, 0, END), (log_prob, 0, space)]), step, 0)
+    assert len(beam.finished()) == 1 and bool(beam.live) == goes_on
