@@ -185,3 +185,9 @@ def test_any_shortening_is_words_of_the_source_in_their_order(pieces):
         starts = [word.start for word in words]
         assert starts == sorted(set(starts)) and set(words) <= set(writer.passage.words)
         assert all(0 < end <= len(words) for end in ends)
+
+
+def test_a_verb_that_is_mostly_part_of_a_name_gets_no_capital():
+    writer, tokenizer = writer_for("A jury has awarded the crew a prize.")
+    draft = writer.extend_all(Draft(), writer.tokens.encode(tokenizer.keys("jury awards prize")))
+    assert writer.render(draft)[0] == "Jury awards prize"

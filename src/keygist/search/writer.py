@@ -12,7 +12,7 @@ from keygist.search.limits import SENTENCE_ENDS
 from keygist.text.script import Language, detect_language, fold, is_traditional, to_traditional
 from keygist.text.stopwords import is_content
 from keygist.text.tokens import CONTINUES, PAUSE, Token, gap_between
-from keygist.text.words import MARK, SPACED
+from keygist.text.words import MARK, SPACED, stem
 
 FULL_WIDTH = str.maketrans(",:;!?()", "，：；！？（）")
 _BEFORE_CAPITAL = SENTENCE_ENDS | {"“", "‘"}  # a quotation or a title keeps its own
@@ -88,7 +88,8 @@ class Writer:
             key, end = step.keys[-1], len(step.text)
             start = end - len(key.removeprefix(CONTINUES))
             if position is None:
-                if len(usual := self._vocabulary.capitals.get(key, "")) == end - start:
+                usual = self._vocabulary.capitals.get(key, "")
+                if len(usual) == end - start and not self._inflects_common_word(key):
                     output[start:end] = usual
             elif key != PAUSE:
                 token = passage.tokens[position]
@@ -119,6 +120,12 @@ class Writer:
                 length = 0
             positions += range(start, start + length) if length else [None]
         return positions
+
+    def _inflects_common_word(self, key: str) -> bool:
+        """`awards` is mostly in a name, but not when it stands for the source's `awarded`."""
+        root, text = stem(key), self.passage.text
+        forms = (word for word in self.passage.words if stem(word.text) == root)
+        return any(text[w.start].islower() and self._vocabulary.is_common(w.text) for w in forms)
 
     def _is_copied_alone(self, position: int, attention: float) -> bool:
         token = self.passage.tokens[position]
