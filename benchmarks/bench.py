@@ -83,7 +83,8 @@ def measure(case: Case, rate: float, scratch: Path) -> tuple[list[list[str]], di
     inputs = {"one": case.rows[-ALONE:], "batch": case.rows, "long": [case.long]}
     table, leads, path = [], {}, scratch / "rows.jsonl"
     with service(f"--model={case.model}") as (port, _):
-        job(case.rows[0]), asyncio.run(post(port, case.job, case.rows[:CLIENTS], CLIENTS))
+        job(case.rows[:CLIENTS])
+        asyncio.run(post(port, case.job, case.rows[:CLIENTS], CLIENTS))
         for size, rows in inputs.items():
             together, calls = size == "batch", len(rows) if size == "one" else 1
             ours = seconds(partial(job, rows) if together else lambda r=rows: [*map(job, r)])

@@ -71,8 +71,10 @@ def cases(data: Path, runs: Path) -> list[Case]:
 
 
 def _one_record(rows: list[dict]) -> dict:
-    fields = (field for row in rows for field in dict(row["table"]).items())
-    return {"table": {f"{k} {n}": v for n, (k, v) in enumerate(islice(fields, _LONG_RECORD))}}
+    """Each field holds the values of many rows."""
+    tables = [row["table"] for row in rows[:_LONG_RECORD]]
+    names = dict.fromkeys(name for table in tables for name in table)
+    return {"table": {name: ", ".join(t[name] for t in tables if name in t) for name in names}}
 
 
 def _one_text(rows: list[dict]) -> dict:
