@@ -19,12 +19,6 @@ architecture=$1 mix=$2 steps=$3 threads=$4
 python "$root/recipes/mix_$mix.py" "$name" "$data" "$run-data"
 keygist train "$architecture" --train "$run-data/train.jsonl" --dev "$run-data/dev.jsonl" \
     --config "$root/recipes/$name.toml" --steps "$steps" --threads "$threads" --out "$run" --overwrite
-if [ "$name" = headline-en ]; then # a second pass, with Muon
-    keygist train guided --train "$run-data/train.jsonl" --dev "$run-data/dev.jsonl" --from "$run" \
-        --config "$root/recipes/$name.toml" --set optimizer=muon --set batch_size=128 --set learning_rate=0.002 \
-        --set patience=100 --seed 1 --steps 3000 --threads "$threads" --out "$run-more" --overwrite
-    run=$run-more
-fi
 # The card, README.md, is not generated, so it stays.
 mkdir -p "$root/src/keygist/bundled/$name"
 cp "$run"/*.{json,safetensors,onnx} "$root/src/keygist/bundled/$name/"
