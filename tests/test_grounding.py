@@ -3,6 +3,8 @@ import pytest
 import keygist
 from keygist.features.passage import read_passage
 from keygist.search.grounding import Grounding
+from keygist.text.numbers import find_numbers
+from keygist.text.words import iter_words
 
 
 @pytest.mark.parametrize(
@@ -32,3 +34,10 @@ def test_unsupported_names_and_numbers(source, output, unsupported):
         Grounding(read_passage(source, tokenizer, 64), vocabulary).unsupported(output)
         == unsupported
     )
+
+
+@pytest.mark.parametrize(("written", "value"), [("10,03,494", 1003494), ("1,003,494", 1003494)])
+def test_a_number_is_one_word_however_its_digits_are_grouped(written, value):
+    text = f"cases rose to {written} today"
+    assert [word.text for word in iter_words(text)][3] == written
+    assert [number.value for number in find_numbers(text)] == [value]

@@ -109,6 +109,11 @@ def test_two_sentences_run_together_are_a_splice_unless_a_mark_parts_them():
             "大桥今天正式开放",
             ["新华社", "林禾"],
         ),
+        (
+            "Oslo (AP) The ferry stopped in a storm, police said.",
+            "ferry stopped in storm",
+            ["oslo"],
+        ),
         ("Could we move the launch?", "could we move launch ?", []),
     ],
 )

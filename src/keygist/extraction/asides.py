@@ -9,9 +9,10 @@ from keygist.extraction.chinese_asides import chinese_asides
 from keygist.extraction.english_asides import english_asides
 from keygist.text.script import has_han
 from keygist.text.sentences import Span
+from keygist.text.words import DIGIT_GROUP
 
 _BRACKETS = re.compile(r" ?(?:\([^()]*\)|\[[^\[\]]*\])")
-_PAUSE = re.compile(r" ?(?:,(?!\d{3}(?!\d))(?! \d{4}\b)|;| --? |—+|–(?= ))|[\"“”《》]")
+_PAUSE = re.compile(rf" ?(?:,(?!{DIGIT_GROUP})(?! \d{{4}}\b)|;| --? |—+|–(?= ))|[\"“”《》]")
 _ENDING = re.compile(r"[\s.!?。]*$")
 _TURNS = ("but", "however")  # opening a sentence, they answer one that the summary may lack
 _WEIGHTY = re.compile(

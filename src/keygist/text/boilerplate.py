@@ -45,12 +45,15 @@ _ANYWHERE = (
 )
 
 
-_DATELINE = re.compile(r"[^,。\n]{0,16}?(?:\d日(?:[电讯]|消息)|[报网社快]讯)(?![话视影])[ ,:]?")
+_DATELINE = re.compile(
+    r"[^,。\n]{0,16}?(?:\d日(?:[电讯]|消息)|[报网社快]讯)(?![话视影])[ ,:]?"
+    r"|[^()\n]{0,30}\((?:cnn|reuters|ap|afp)\)"
+)
 _BYLINE = re.compile(r"\((?:(?:记者|编辑)[^()\n]{0,20}|cnn|reuters|ap|afp)\)")
 
 
 def find_datelines(folded: str) -> list[Span]:
-    """Of a folded text: 新华社北京5月1日电, (记者 林禾), (Reuters)."""
+    """Of a folded text: 新华社北京5月1日电, (记者 林禾), London (Reuters)."""
     opening = _DATELINE.match(folded)
     bylines = (match.span() for match in _BYLINE.finditer(folded))
     return [*([opening.span()] if opening else []), *bylines]

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from keygist.text.script import LETTER, is_han
-from keygist.text.words import iter_words
+from keygist.text.words import DIGIT_GROUP, iter_words
 
 _SMALL_WORDS = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen"
@@ -33,7 +33,7 @@ def _any_word(words: Iterable[str]) -> str:
     return f"(?:{'|'.join(word for word in words if word.isascii())})(?!{LETTER})"
 
 
-_DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+"
+_DIGITS = rf"(?:\d{{1,3}}(?:,{DIGIT_GROUP})+|\d+)(?:\.\d+)?|(?<![\w.])\.\d+"
 _UNIT_WORD, _POWER_WORD, _SUFFIX = map(_any_word, (_UNITS, _POWERS, _SUFFIX_POWERS))
 _HAN_POWER = "[十百千万亿](?!分[之点比])"
 _NUMBER = re.compile(

@@ -12,9 +12,12 @@ from keygist.text.script import HAN, LETTER, fold, has_han, is_letter
 
 SPACED, MARK, TERM = "eng", "mark", "term"
 
+DIGIT_GROUP = r"(?:\d\d,){0,4}\d{3}(?!\d)"  # after a comma inside a number: 200,000 or 10,03,494
 _RUN = f"{LETTER}(?:{LETTER}|[\u0300-\u036f]){{0,199}}"
 # Names and numbers stay whole: u.s., covid-19, at&t, o'neil, 3.5, 200,000, 10:30, node.js.
-_JOINT = r"[-&]|'(?!s\b)|(?<=\d)(?:[.:/](?=\d)|,(?=\d{3}(?!\d)))|\.(?=(?:com|org|net|js|ai|io)\b)"
+_JOINT = (
+    rf"[-&]|'(?!s\b)|(?<=\d)(?:[.:/](?=\d)|,(?={DIGIT_GROUP}))|\.(?=(?:com|org|net|js|ai|io)\b)"
+)
 _PIECE = re.compile(
     f"(?P<han>[{HAN}]{{1,200}})"
     f"|(?P<word>(?:[a-z]\\.){{2,20}}|(?:[a-z]\\.){{1,20}}[a-z](?!{LETTER})"
