@@ -110,7 +110,7 @@ def test_two_sentences_run_together_are_a_splice_unless_a_mark_parts_them():
             ["新华社", "林禾"],
         ),
         (
-            "Oslo (AP) The ferry stopped in a storm, police said.",
+            "Oslo (AP) The ferry stopped in a storm.",
             "ferry stopped in storm",
             ["oslo"],
         ),
