@@ -387,7 +387,7 @@ def test_the_papers_schedules_by_epoch(shop, tmp_path, monkeypatch, schedule, ra
 def test_a_cached_corpus_is_tokenised_once_and_only_for_the_same_data(shop, tmp_path, monkeypatch):
     plain = train(shop, tmp_path / "plain", "copynet")
     train(shop, tmp_path / "first", cache=tmp_path / "cache")
-    monkeypatch.setattr("keygist.training.run.prepare", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr("keygist.training.preparing.generators.prepare", lambda *_, **__: 1 / 0)
     assert saved(train(shop, tmp_path / "next", "copynet", cache=tmp_path / "cache")) == saved(
         plain
     )

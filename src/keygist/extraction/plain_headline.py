@@ -32,9 +32,13 @@ def plainer(found: Finished, brief: Brief, salience: Floats, plain_from: float) 
     writer, passage = brief.writer, brief.writer.passage
     clauses = find_clauses(passage)
     spare = doubt(found.draft, found.log_prob, writer, clauses) - plain_from
-    if spare <= 0 or _is_paper(brief):
+    if (spare <= 0 and not any(passage.focus)) or _is_paper(brief):
         return None
     merits = _Merits(found.draft, writer, salience.tolist())
+    if merits.misses_focus:
+        spare = _SLOPE  # any shortening that has it is better
+    elif spare <= 0:
+        return None
     stretches = find_stretches(passage, clauses, writer.chinese)
     for merit, places in sorted((each for s in stretches for each in merits.of(s)), reverse=True):
         if _SLOPE * (1 - merit / merits.own) > spare:
@@ -65,7 +69,9 @@ class _Merits:
             worth = _SAID * (root in said) + (1 - _SAID) * salience[at]
             self._worths[root] = max(self._worths[root], worth)
         focused = zip(self._roots, passage.focus, strict=True)
-        self._wanted = {root for root, focus in focused if focus and root in said}
+        self._focus = {root for root, focus in focused if focus}
+        self._wanted = self._focus.intersection(said)
+        self.misses_focus = bool(self._focus) and not self._wanted
         self.own = self._merit(said) or 1.0
 
     def of(self, stretch: Stretch) -> Iterator[tuple[float, list[int]]]:
@@ -73,11 +79,15 @@ class _Merits:
         for end in stretch.ends:
             places = [at for word in stretch.words[:end] for at in self._places[word]]
             roots = [root for at in places if (root := self._roots[at])[0].isalnum()]
-            if roots and self._wanted.issubset(self._roots[at] for at in places):
+            if roots and self._keeps_focus({self._roots[at] for at in places}):
                 first = stretch.words[0]
                 leans = first.text in _PRONOUNS or first.tag in _LEANING_TAGS
                 share = min(1, self._long / len(roots)) ** 2 * (_NO_SUBJECT if leans else 1)
                 yield share * self._merit(roots), places
+
+    def _keeps_focus(self, roots: set[str]) -> bool:
+        """All of it that the model's headline has, and some of it in any case."""
+        return self._wanted <= roots and (not self._focus or not self._focus.isdisjoint(roots))
 
     def _merit(self, roots: Sequence[str]) -> float:
         hits = sum(self._worths[root] for root in dict.fromkeys(roots))
