@@ -129,6 +129,7 @@ def test_a_shortening_drops_datelines_and_asides(text, wanted, unwanted):
         ("The port will close in May if the strike continues.", "strike continues"),
         ("If the strike continues, the port will close in May.", "if strike"),
         ("The drug was not approved for children in Spain.", "in spain"),
+        ("Unions warned that the plan could put 300 jobs at risk.", "at risk"),
         ("Claims that the dam had burst were false, officials said on Monday.", "false"),
         ("网传大桥已经坍塌，记者核实后发现消息不实。", "不实"),
         ("很多人以为，做面包需要昂贵的烤箱。", "以为"),

@@ -19,6 +19,7 @@ _WITH_ARTICLE = frozenset("few handful lot number couple third quarter hundred d
 _CONJUNCTIONS = frozenset("and but so yet 而 但 但是 并 且 并且 而且 也 还 则 却 然而 不过".split())
 _BOUND = ("and", "that", "which", "who", "whose", "as", "by")  # to the noun before them
 _BELIEFS = ("以为", "认为", "觉得", "看来")  # what follows is not the text's own claim
+_PLACING = frozenset("put puts putting keep keeps kept keeping placed".split())  # jobs at risk
 _QUOTES = frozenset("\"“”‘’'《》")
 _LABEL_ENDS, _LABEL_WORDS = ("—", "–", "--", "-", ":"), 6  # as in `LONDON —`
 
@@ -51,7 +52,7 @@ def _stretches(items: list[_Item], chinese: bool, unread: bool) -> Iterator[Stre
     """Of one sentence. `unread`: the window may have cut it short."""
     words = [item.word for item in items]
     conditions = [at for at, word in enumerate(words) if word.text in grammar.CONDITIONS]
-    negated = any(word.text in grammar.NEGATIONS for word in words)
+    bound = any(word.text in grammar.NEGATIONS or word.text in _PLACING for word in words)
     whole = max((at + 1 for at, word in enumerate(words) if word.tag != MARK), default=0)
     unread = unread and whole == len(words)
 
@@ -59,7 +60,7 @@ def _stretches(items: list[_Item], chinese: bool, unread: bool) -> Iterator[Stre
         """A condition holds for the whole sentence, and a negation for its whole clause."""
         if unread and count > whole - 2:
             return False
-        return count >= whole if conditions else not negated or items[count - 1].ending != "trimmed"
+        return count >= whole if conditions else not bound or items[count - 1].ending != "trimmed"
 
     for start, main in (_chinese_starts if chinese else _english_starts)(words):
         if conditions and conditions[0] < start:
