@@ -29,10 +29,12 @@ _ABSTRACT = re.compile(
 
 def plainer(found: Finished, brief: Brief, salience: Floats, plain_from: float) -> Draft | None:
     """`salience` [n] is the model's chance that each source token belongs in the headline."""
+    if _is_paper(brief):
+        return None
     writer, passage = brief.writer, brief.writer.passage
     clauses = find_clauses(passage)
     spare = doubt(found.draft, found.log_prob, writer, clauses) - plain_from
-    if (spare <= 0 and not any(passage.focus)) or _is_paper(brief):
+    if spare <= 0 and not any(passage.focus):
         return None
     merits = _Merits(found.draft, writer, salience.tolist())
     if merits.misses_focus:

@@ -57,7 +57,7 @@ def _stretches(items: list[_Item], chinese: bool, unread: bool) -> Iterator[Stre
     unread = unread and whole == len(words)
 
     def may_end(count: int) -> bool:
-        """A condition holds for the whole sentence, and a negation for its whole clause."""
+        """A condition holds for the whole sentence, and a negation or `put` for its clause."""
         if unread and count > whole - 2:
             return False
         return count >= whole if conditions else not bound or items[count - 1].ending != "trimmed"

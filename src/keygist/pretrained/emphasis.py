@@ -1,10 +1,11 @@
 """`focus`, for a model that has no input for it: the decoder attends more to some sentences."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from keygist.extraction.pool import Pool
 from keygist.extraction.selection import select
-from keygist.pretrained.pieces import Pieces
 from keygist.search.limits import Limit
 from keygist.text.markup import as_one_line
 from keygist.text.script import detect_language
@@ -13,14 +14,12 @@ _CHARS = {"en": 600, "zh": 200}  # of the sentences that are picked
 _SHARE = 0.6  # of the text, at most, so that a short one is steered too
 _TOUCHED = 0.1  # the relevance from which a text has something to say on the focus
 _PICKED = 1.2
-_NAMED, _MOST_FOR_NAMING = (
-    1.5,
-    2.0,
-)  # a relevance that takes one of the phrases themselves
+_NAMED = 1.5  # a relevance that takes one of the phrases themselves
+_MOST_FOR_NAMING = 2.0
 
 
-def emphasis(pool: Pool, text: str, pieces: Pieces, raw: bool) -> list[float]:
-    """What to add to the attention scores of each token of `text`. Empty if it is off the topic."""
+def emphasis(pool: Pool, text: str, ends: Sequence[int]) -> list[float]:
+    """What to add to the attention scores of the tokens that end there. Empty if off the topic."""
     relevance = np.asarray(pool.wishes.relevance)
     if relevance.max() < _TOUCHED:
         return []
@@ -33,4 +32,4 @@ def emphasis(pool: Pool, text: str, pieces: Pieces, raw: bool) -> list[float]:
             named = np.clip(relevance[pick] - _NAMED, 0, _MOST_FOR_NAMING)
             by_end[start + 1 : start + len(sentence) + 1] = _PICKED + named
     by_end[0] = by_end.max()  # idle heads rest on the markers, and are to stay there
-    return [by_end[max(0, end)] for _, end in pieces.placed(text, raw)]
+    return [by_end[max(0, end)] for end in ends]

@@ -29,12 +29,10 @@ class Pieces:
         self._forgets_spaces = isinstance(self._target.decoder, decoders.WordPiece)
         self.cased = self.written("A") != self.written("a")
 
-    def read(self, text: str, raw: bool = False) -> list[int]:
-        """The encoder's input, with the task prefix. Callers of `generate` add no bare space."""
-        return [id for id, _ in self.placed(text, raw)]
-
     def placed(self, text: str, raw: bool) -> list[tuple[int, int]]:
-        """The same, each with where it ends in the text: at 0 or less if it is not of the text."""
+        """The encoder's input, with the task prefix, and where each token ends in the text: at 0 or
+        less if it is not of the text. Callers of `generate` add no bare space.
+        """
         prefix = self._manifest.generation.prefix
         prefix = "" if raw and prefix.isspace() else prefix
         found = self._source.encode(prefix + text)

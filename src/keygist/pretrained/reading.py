@@ -33,8 +33,10 @@ def read(document: Document, guidance: Guidance, pieces: Pieces, window: int, ra
         passage = read_passage(text, WORDS, sys.maxsize - 1, require=guidance.require)
         # Not the passage's text: a required phrase added there would be copied on its own.
         given = as_one_line(text) if condensed or not raw else text
-        stress = emphasis(pool, given, pieces, raw) if pool and guidance.focus else ()
-        return Reading(passage, given, pieces.read(given, raw), condensed, stress)
+        placed = pieces.placed(given, raw)
+        tokens, ends = [id for id, _ in placed], [end for _, end in placed]
+        stress = emphasis(pool, given, ends) if pool and guidance.focus else ()
+        return Reading(passage, given, tokens, condensed, stress)
 
     text = document.text if raw else hide_markup(document.text)
     chars = _MOST_CHARS_A_TOKEN * window
