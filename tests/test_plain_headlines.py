@@ -162,12 +162,24 @@ def test_the_bundled_models_keep_what_the_meaning_turns_on(text, kept):
         ("", "Hello Kitty turned fifty.\nBest\nof all, she has a new shop.", ""),
         ("", "By Monday the river had risen.\nThanks to the dam, it held.", ""),
         ("", "Hi Dana,", ""),
+        ("Hi Jo,\n\nSorry for the slow reply. ", "The chairs are late.\n", "\nSam"),
+        ("We regret to inform you that ", "Friday's show is off.", " Thanks for your patience."),
+        ("Home > Tents\n", "The Brisa sleeps two.", ""),
+        ("林姐，\n不好意思回复晚了。", "椅子八月到货。", "感谢您的理解。"),
+        ("", "Thanks for the order, which ships on Monday.", ""),
+        ("", "他对你好，你就该珍惜。", ""),
+        ("", "Thank you for ten years of support.", ""),
     ],
 )  # fmt: skip
 def test_a_letters_frame_is_hidden_and_its_body_stays_in_place(before, body, after):
     hidden = hide_frame(before + body + after)
     assert hidden.strip() == body.strip() and hidden.index(body) == len(before)
     assert len(hidden) == len(before + body + after)
+
+
+@pytest.mark.parametrize(("rest", "shown"), [("the", "The"), ("iPads", "iPads")])
+def test_what_a_courtesy_led_into_opens_the_sentence(rest, shown):
+    assert hide_frame(f"Please note that {rest} ran out.").strip() == f"{shown} ran out."
 
 
 def test_a_greeting_is_not_in_the_headline():
