@@ -226,7 +226,7 @@ def test_keywords_are_listed_once_in_source_order():
 def test_a_word_is_tagged_whole():
     text = "大桥 通车 GPU"
     tokens = list(Tokenizer("character").tokens(text.lower()))
-    batch = {"traits": torch.from_numpy(describe_tokens(text, tokens))[None]}
+    batch = {"traits": torch.from_numpy(describe_tokens(text, tokens, [0]))[None]}
     found = word_means(tensor([[1.0, 0, 0.1, 0.2, 0.4, 0.9]]), batch)
     assert_close(found, tensor([[0.5, 0.5, 0.1, 0.3, 0.3, 0.9]]))
 

@@ -48,7 +48,7 @@ class Passage:
 
     @cached_property
     def sentence_starts(self) -> frozenset[int]:
-        return frozenset([self.tokens[0].start, *sentence_starts(self.text, self.tokens)])
+        return frozenset(sentence_starts(self.text, self.tokens))
 
     @property
     def first_word(self) -> Word | None:

@@ -1,7 +1,7 @@
 """What a model knows of each source token besides its id."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
@@ -31,8 +31,13 @@ PLACE, INSIDE_WORD = 2, int(_OFFSETS[1]) + 2
 COLUMNS = 1 + len(_SIZES)  # a word hash, then the traits as ids into one table
 
 
-def describe_tokens(text: str, tokens: Sequence[Token]) -> NDArray[np.int32]:
-    """[n, COLUMNS]: word hash, tag or shape, place in the word, count, sentence, position."""
+def describe_tokens(
+    text: str, tokens: Sequence[Token], sentences: Iterable[int]
+) -> NDArray[np.int32]:
+    """[n, COLUMNS]: word hash, tag or shape, place in the word, count, sentence, position.
+
+    `sentences` are the tokens' `sentence_starts`.
+    """
     words = [token.word for token in tokens if token.start == token.word.start]
     roots = [stem(word.text) for word in words]
     counts, seen = Counter(roots), set()
@@ -50,7 +55,7 @@ def describe_tokens(text: str, tokens: Sequence[Token]) -> NDArray[np.int32]:
         tag,
         2 * (starts > word_start) + (ends < word_end),
         2 * np.minimum(count - 1, 4) + repeated,
-        np.searchsorted(sentence_starts(text, tokens), starts, "right") - 1,
+        np.searchsorted(sorted(sentences), starts, "right") - 1,
         3 * np.sqrt(np.arange(len(tokens))),
     ]
     traits = np.minimum(np.array(columns, np.int32).T, _LARGEST) + _OFFSETS[:-1]
@@ -70,7 +75,7 @@ def sentence_starts(text: str, tokens: Sequence[Token]) -> list[int]:
         for index, (left, right) in enumerate(pairwise(tokens), 1)
         if right.start - left.end > 1 and fold(text[left.end : right.start]).strip()
     ]
-    starts = [0]
+    starts = [tokens[0].start]
     for first, last in pairwise([0, *jumps, len(tokens)]):
         offset = tokens[first].start
         found = [

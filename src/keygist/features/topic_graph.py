@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from keygist.config import TextSettings
 from keygist.features.passage import Passage
-from keygist.features.source import sentence_starts
 from keygist.text.chinese_names import find_names
 from keygist.text.english_names import name_runs
 from keygist.text.stopwords import is_content
@@ -47,7 +46,7 @@ def split_article(passage: Passage, body: int) -> tuple[range, list[range]]:
     """The title's tokens and each sentence's. With no title, the first sentence serves as one."""
     starts = [token.start for token in passage.tokens]
     first, last = bisect_left(starts, body), bisect_left(starts, passage.length)
-    cuts = {bisect_left(starts, start) for start in sentence_starts(passage.text, passage.tokens)}
+    cuts = {bisect_left(starts, start) for start in passage.sentence_starts}
     bounds = sorted({first, last, *(cut for cut in cuts if first < cut < last)})
     sentences = [range(*pair) for pair in pairwise(bounds)]
     return range(first) or next(iter(sentences), range(0)), sentences

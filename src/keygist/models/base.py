@@ -92,7 +92,14 @@ class Generator(Network):
         return int((batch["target"] != PAD).sum())
 
     def forward(self, batch: Tensors) -> Tensors:
-        """`target` ends in END. It is [B, T], or [B, K, T] where K targets share a source."""
+        log_probs, memory, prediction = self.read_targets(batch)
+        return {"nll": -token_sum(log_probs, batch), **self.penalty(batch, memory, prediction)}
+
+    def read_targets(self, batch: Tensors) -> tuple[Tensor, Tensors, Prediction]:
+        """The log-probability of each real target token, flat, and what it was worked out from.
+
+        `target` ends in END. It is [B, T], or [B, K, T] where K targets share a source.
+        """
         target = batch["target"].view(len(batch["target"]), -1, batch["target"].shape[-1])
         previous = torch.cat([torch.full_like(target[..., :1], START), target[..., :-1]], -1)
         memory, state = self.encode(batch)
@@ -109,7 +116,7 @@ class Generator(Network):
             target.flatten(1),
             self.smoothing * self.training,
         )
-        return {"nll": -token_sum(log_probs, batch), **self.penalty(batch, memory, prediction)}
+        return log_probs, memory, prediction
 
 
 def token_sum(losses: Tensor, batch: Tensors) -> Tensor:

@@ -112,7 +112,7 @@ class WritingModel(Model):
         keywords = config.text.textrank_words if "ranked" in self.engine.inputs else 0
         return pad_structures([passage.structure for passage in passages]) | source_arrays(
             [brief.writer.source_ids for brief in briefs],
-            [describe_tokens(passage.text, passage.tokens) for passage in passages if described],
+            [describe_tokens(p.text, p.tokens, p.sentence_starts) for p in passages if described],
             [passage.focus for passage in passages],
             [STYLES.index(brief.style) for brief in briefs],
             [config.search.closeness] * len(briefs),

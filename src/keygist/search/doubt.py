@@ -37,8 +37,12 @@ _NEAR = 4  # words between a relation and the name that it belongs to, at most
 
 
 def doubt(draft: Draft, log_prob: float, writer: Writer, clauses: Sequence[Clause]) -> float:
-    odds = sum(_WEIGHTS.get(sign, 0) for sign in signs(draft, writer, clauses))
-    return 1 / (1 + math.exp(-_BASE - odds + _A_NAT * log_prob))
+    return 1 / (1 + math.exp(-_BASE - fault_odds(draft, writer, clauses) + _A_NAT * log_prob))
+
+
+def fault_odds(draft: Draft, writer: Writer, clauses: Sequence[Clause]) -> float:
+    """What a draft's signs add to the log-odds of a fault."""
+    return sum(_WEIGHTS.get(sign, 0) for sign in signs(draft, writer, clauses))
 
 
 def signs(draft: Draft, writer: Writer, clauses: Sequence[Clause]) -> Iterator[str]:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from keygist.config import STYLES, TextSettings
 from keygist.features.controls import closeness
-from keygist.features.source import COLUMNS, describe_tokens, ranked_tokens
+from keygist.features.source import COLUMNS, describe_tokens, ranked_tokens, sentence_starts
 from keygist.features.tokenizer import Tokenizer
 from keygist.text.script import fold
 from keygist.text.stopwords import is_content
@@ -88,7 +88,8 @@ def write_corpus(
                 lexicon.count(source, target)
                 lexicon.count_spellings(text, source)
             columns = [lexicon.number(source), shared_keywords(source, target)]
-            table = np.column_stack([*columns, describe_tokens(text, source)])
+            traits = describe_tokens(text, source, sentence_starts(text, source))
+            table = np.column_stack([*columns, traits])
             sources.write(table.astype(np.int32).tobytes())
             if settings.textrank_words:
                 ranked.write(ranked_tokens(source, settings.textrank_words).tobytes())
