@@ -9,7 +9,7 @@ from keygist.features.passage import Passage
 from keygist.features.vocabulary import Vocabulary
 from keygist.search.draft import Draft, Rule
 from keygist.text import chinese_names, english_names
-from keygist.text.numbers import find_numbers, is_numeric
+from keygist.text.numbers import find_numbers, is_negative, is_numeric, tells_of_loss
 from keygist.text.script import fold, is_han, is_letter
 from keygist.text.words import MARK, SPACED, Word, iter_words
 
@@ -80,8 +80,13 @@ class Grounding(Rule):
             # A Han numeral between its source neighbours may only have been segmented differently.
             inside = is_han(folded[start]) and start > 0 and end < len(folded)
             copied = inside and folded[start - 1 : end + 1] in self._source
-            if not copied and value not in self._values:
+            if not copied and not self._has_value(value, folded, start):
                 yield start, end
+
+    def _has_value(self, value: Decimal, folded: str, start: int) -> bool:
+        if self._values.get(value):
+            return True
+        return value in self._values and (folded.endswith("-", 0, start) or tells_of_loss(folded))
 
     def _bad_words(self, written: str, folded: str) -> Iterator[tuple[int, int]]:
         before = ""
@@ -160,8 +165,12 @@ class Grounding(Rule):
         return False
 
     @cached_property
-    def _values(self) -> set[Decimal]:
-        return {number.value for number in find_numbers(self._source)}
+    def _values(self) -> dict[Decimal, bool]:
+        """Of the source's numbers, each with whether it ever stands without a minus."""
+        values: dict[Decimal, bool] = {}
+        for value, start, _ in find_numbers(self._source):
+            values[value] = values.get(value) or not is_negative(self._source, start)
+        return values
 
     @cached_property
     def _forms(self) -> set[str]:

@@ -44,6 +44,10 @@ _NUMBER = re.compile(
     rf"|(?:[零〇一二两三四五六七八九]|{_HAN_POWER})+(?:[多余]{_HAN_POWER})?成?"
 )
 _PART = re.compile(rf"{_DIGITS}|[a-z]+|[^ 多余-]")
+_AFTER_MINUS = re.compile("(?<=[a-z] -)|(?<=[(为至到约是达]-)")
+_LOSS = re.compile(
+    r"[亏降减跌负]|零下|\b(?:minus|negative|below|los[set]|f[ae]ll|drop|down|declin|shr[ai]nk)"
+)
 _MEASURES = frozenset(
     "个名人位家国起次条项只辆架艘岁年月日天时点周季倍元死伤场届期级号种类大地省市城款部座"
 )
@@ -59,6 +63,16 @@ def find_numbers(folded: str) -> Iterator[Number]:
     for match in _NUMBER.finditer(folded):
         if not is_han(match.group()[0]) or _counts_something(folded, *match.span()):
             yield from (Number(value, *match.span()) for value in _values(match.group()))
+
+
+def is_negative(folded: str, start: int) -> bool:
+    """Whether the number at `start` follows a minus, and not the dash of a range or a list."""
+    return _AFTER_MINUS.match(folded, start) is not None
+
+
+def tells_of_loss(folded: str) -> bool:
+    """Whether the text may give a negative number without its minus."""
+    return _LOSS.search(folded) is not None
 
 
 @lru_cache(maxsize=1 << 14)
