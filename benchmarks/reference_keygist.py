@@ -72,26 +72,31 @@ def train_others(attention: str, folder: Path) -> dict[str, float]:
 
 
 def decode(attention: str, folder: Path) -> dict[str, float]:
-    return {
-        f"`{name}` {job}": rate
-        for name, by_attention in ARCHITECTURES.items()
-        if attention in by_attention
-        for job, rate in decoding_rates(folder / f"{name}-{attention}").items()
-    }
+    texts, rates = (folder / "dev.text").read_text().splitlines(), {}
+    for name in (name for name, choices in ARCHITECTURES.items() if attention in choices):
+        model = keygist.load(folder / f"{name}-{attention}")
+        assert model.blueprint.vocabulary.writable == 8000
+        for result in keygist.headline(texts, model=model):
+            assert len(result.output.split()) == 19 and not result.fallback
+        rates |= decoding_rates(name, model, texts)
+    return rates
 
 
-def decoding_rates(out: Path) -> dict[str, float]:
-    model = keygist.load(out)
-    assert model.blueprint.vocabulary.writable == 8000
-    texts = (out.parent / "dev.text").read_text().splitlines()
+def bundled(_: str, folder: Path) -> dict[str, float]:
+    rates = {}
+    for name in ("headline-zh", "headline-en"):
+        rows = list(keygist.read(folder / f"{name}.jsonl"))
+        rates |= decoding_rates(name, keygist.load(name), rows)
+    return rates
 
+
+def decoding_rates(name: str, model: keygist.Model, texts: list) -> dict[str, float]:
     def run(batch: int) -> None:
         for first in range(0, len(texts), batch):
-            for result in keygist.headline(texts[first : first + batch], model=model, threads=1):
-                assert len(result.output.split()) == 19 and not result.fallback
+            keygist.headline(texts[first : first + batch], model=model, threads=1)
 
     return {
-        f"decoding, batch {batch}, documents per CPU-second": best_rate(
+        f"`{name}` decoding, batch {batch}, documents per CPU-second": best_rate(
             len(texts), partial(run, batch)
         )
         for batch in (32, 1)
@@ -100,5 +105,5 @@ def decoding_rates(out: Path) -> dict[str, float]:
 
 if __name__ == "__main__":
     job, attention, folder = sys.argv[1:]
-    jobs = {"train": train, "train-others": train_others, "decode": decode}
+    jobs = {"train": train, "train-others": train_others, "decode": decode, "bundled": bundled}
     print(json.dumps(jobs[job](attention, Path(folder))))
