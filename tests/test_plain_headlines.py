@@ -69,6 +69,13 @@ def shortenings(text):
             "judge blocks sale",
             "lost denial",
         ),
+        (
+            "If talks fail, the port will shut.",
+            "if talks fail, port will shut",
+            "port will shut",
+            "lost condition",
+        ),
+        ("有传言称大桥受损，已经停止通行。", "传言称大桥受损", "停止通行", "lost condition"),
         ("大桥今年不会通车。", "大桥不会通车", "大桥今年通车", "lost denial"),
         (
             "The city will close the pool.",
@@ -81,7 +88,7 @@ def shortenings(text):
 def test_a_reversed_meaning_is_doubted_and_a_true_shortening_is_not(text, true, false, sign):
     (good_signs, good), (bad_signs, bad) = judged(text, true), judged(text, false)
     assert sign in bad_signs - good_signs
-    assert good < 0.1 < 0.5 < bad
+    assert good < 0.2 < 0.5 < bad
 
 
 def test_two_sentences_run_together_are_a_splice_unless_a_mark_parts_them():
@@ -209,3 +216,15 @@ def test_a_verb_that_is_mostly_part_of_a_name_gets_no_capital():
     writer, tokenizer = writer_for("A jury has awarded the crew a prize.")
     draft = writer.extend_all(Draft(), writer.tokens.encode(tokenizer.keys("jury awards prize")))
     assert writer.render(draft)[0] == "Jury awards prize"
+
+
+def test_a_subtitle_keeps_its_capital():
+    writer, tokenizer = writer_for("Fans saw Harbour: The Last Ferry. Mira said: It was good.")
+    for written in ("Harbour: The Last Ferry", "Mira: it was good"):
+        draft = writer.extend_all(Draft(), writer.tokens.encode(tokenizer.keys(written)))
+        assert writer.render(draft)[0] == written
+
+
+def test_no_shortening_stops_just_before_what_was_said():
+    assert "大桥已经通车" in shortenings(text := "大桥已经通车。交通局提醒如下：请绕行。")
+    assert not any(each.endswith("如下") for each in shortenings(text))

@@ -46,9 +46,15 @@ def plainer(found: Finished, brief: Brief, salience: Floats, plain_from: float) 
         if _SLOPE * (1 - merit / merits.own) > spare:
             break
         draft = writer.extend_all(Draft(), [writer.source_ids[at] for at in places])
-        if brief.fits(draft) and brief.accepts(draft):
+        if brief.fits(draft) and brief.accepts(draft) and not _opens_inside_quote(draft):
             return draft if draft.text != found.draft.text else None
     return None
+
+
+def _opens_inside_quote(draft: Draft) -> bool:
+    return any(
+        draft.keys.count(closer) > draft.keys.count(opener) for opener, closer in ("“”", "《》")
+    )
 
 
 def _is_paper(brief: Brief) -> bool:

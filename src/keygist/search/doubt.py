@@ -18,22 +18,25 @@ from keygist.text.words import Word, stem
 
 Place = tuple[int, int]  # a clause, and a word of it
 
-_BASE, _A_NAT = -3.7, 0.23
+_BASE, _A_NAT = -2.8, 0.22
 _WEIGHTS = {
     "lost denial": 3.5,
     "lost relation": 3.5,
     "added denial": 3.5,
-    "lost verb": 0.4,
+    "lost condition": 2.5,
+    "lost verb": 0.35,
     "lost hedge": 0.3,
-    "lost subordinator": 0.25,
-    "lost head": 0.15,
-    "lost noun": 0.04,
-    "added word": 0.45,
-    "splice": 0.6,
+    "lost subordinator": 0.45,
+    "added word": 0.2,
+    "long skip": 0.35,
+    "splice": 0.8,
+    "other sentence": 0.8,
+    "clause begun late": 0.35,
     "waiting ending": 0.7,
     "broken ending": 0.5,
 }
 _NEAR = 4  # words between a relation and the name that it belongs to, at most
+_SKIP = 3  # words passed over inside a clause, from which that is a risk
 
 
 def doubt(draft: Draft, log_prob: float, writer: Writer, clauses: Sequence[Clause]) -> float:
@@ -48,7 +51,7 @@ def fault_odds(draft: Draft, writer: Writer, clauses: Sequence[Clause]) -> float
 def signs(draft: Draft, writer: Writer, clauses: Sequence[Clause]) -> Iterator[str]:
     """What was lost, joined and added in the making of a draft."""
     places = {w.start: (c, i) for c, each in enumerate(clauses) for i, w in enumerate(each.words)}
-    here, parted = None, True
+    here, parted, used = None, True, set()
     for key, word in _origins(draft, writer):
         if key in grammar.CLAUSE_ENDS:
             parted = True
@@ -57,6 +60,9 @@ def signs(draft: Draft, writer: Writer, clauses: Sequence[Clause]) -> Iterator[s
         elif (there := places.get(word.start)) and there != here:
             yield from _join(clauses, here, there, parted)
             here, parted = there, False
+            used.add(there[0])
+    if any(_is_conditional(clauses, at, used) for at in used):
+        yield "lost condition"
     if here:
         yield f"{clauses[here[0]].ending(here[1])} ending"
 
@@ -90,13 +96,25 @@ def _join(
     passed = words[first : there[1]]
     yield from (f"lost {role_of(word)}" for word in passed)
     yield from _entering(passed)
+    if onward and len(passed) >= _SKIP:
+        yield "long skip"
+    if here and clauses[here[0]].sentence != clauses[there[0]].sentence:
+        yield "other sentence"
+    if here and parted and passed and not onward:
+        yield "clause begun late"
     if here and not parted:
         left = clauses[here[0]].words
         rest = left[here[1] + 1 : there[1] if onward else None]
-        same_phrase = onward and all(map(_is_nominal, rest))
-        yield from _leaving(left[here[1]], rest, same_phrase)
+        yield from _leaving(left[here[1]], rest)
         if not onward:
             yield "splice"
+
+
+def _is_conditional(clauses: Sequence[Clause], at: int, used: set[int]) -> bool:
+    """Whether the clause just before this one in its sentence is left out, and sets a condition."""
+    if not at or at - 1 in used or clauses[at - 1].sentence != clauses[at].sentence:
+        return False
+    return any(w.text in grammar.CONDITIONS and w.text != "only" for w in clauses[at - 1].words)
 
 
 def _is_nominal(word: Word) -> bool:
@@ -109,17 +127,13 @@ def _entering(passed: Sequence[Word]) -> Iterator[str]:
         link = passed[at].text
         if link in ("of", "for", "to") and passed[at - 1].text in grammar.RELATIONS:
             yield "lost relation"
-        elif link == "of":
-            yield "lost head"
         if link == "of" or not _is_nominal(passed[at]):
             return
 
 
-def _leaving(word: Word, rest: Sequence[Word], same_phrase: bool) -> Iterator[str]:
+def _leaving(word: Word, rest: Sequence[Word]) -> Iterator[str]:
     """So it does when it is taken from "X's brother"."""
     phrase = [each.text for each in takewhile(_is_nominal, rest[:_NEAR])]
     owns = "'s" in phrase or "的" in phrase or word.tag.startswith("nr")
     if owns and role_of(word) == "noun" and not grammar.RELATIONS.isdisjoint(phrase):
         yield "lost relation"
-    elif phrase and phrase[0] not in ("of", "the") and not same_phrase:
-        yield "lost head"

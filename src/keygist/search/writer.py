@@ -144,11 +144,10 @@ class Writer:
         if opens or not (written.istitle() and any(map(self._vocabulary.is_common, forms))):
             return written
         following = passage.text[token.word.end : token.word.end + 2].strip()
-        in_name = following.isupper() and is_content(token.word)
+        before = passage.tokens[position - 1].key if position else ""
+        in_name = following.isupper() and (is_content(token.word) or before == ":")  # a subtitle
         at_start = token.start in self._sentence_starts or (
-            position > 0
-            and passage.tokens[position - 1].key in ("“", "‘", ":")
-            and not is_content(token.word)
+            before in ("“", "‘", ":") and not is_content(token.word)
         )
         return token.key if at_start and not in_name and not self.chinese else written
 

@@ -48,6 +48,7 @@ RELATIONS = _words(
     girlfriend boyfriend ex-wife ex-husband lawyer attorney aide adviser advisor assistant driver
     bodyguard spokesman spokeswoman spokesperson agent employee ally supporter supporters critic
     rival fan fans killer murderer neighbour neighbor owner founder subsidiary supplier
+    brother-in-law sister-in-law son-in-law daughter-in-law father-in-law mother-in-law
     哥哥 弟弟 姐姐 妹妹 兄弟 胞弟 胞兄 儿子 女儿 之子 之女 之父 之母 之妻 之弟 父亲 母亲 父母
     妻子 丈夫 前妻 前夫 侄子 侄女 孙子 孙女 女婿 家人 家属 亲属 朋友 好友 男友 女友 律师 助理
     秘书 司机 保镖 经纪人 粉丝 员工 子公司 供应商
