@@ -228,3 +228,20 @@ def test_a_subtitle_keeps_its_capital():
 def test_no_shortening_stops_just_before_what_was_said():
     assert "大桥已经通车" in shortenings(text := "大桥已经通车。交通局提醒如下：请绕行。")
     assert not any(each.endswith("如下") for each in shortenings(text))
+    assert not any(x.endswith("said") for x in shortenings('Mira resigned and said, "I erred."'))
+
+
+@pytest.mark.parametrize(
+    ("text", "run_on"),
+    [
+        (
+            "Road closure\nStation Road will be closed to traffic on Sunday 6 October.",
+            "closure Station",
+        ),
+        ("Lift maintenance\nThe lift in the east wing will be out of service.", "maintenance the"),
+        ("禾田铸铁炒锅32厘米\n无化学涂层，电磁炉和燃气灶通用。不可放入洗碗机。", "厘米无"),
+    ],
+)
+def test_a_heading_does_not_run_on_into_the_text_below(text, run_on):
+    assert not any(run_on in each for each in keygist.headline(text, count=4).alternatives)
+    assert run_on not in keygist.headline(text).output

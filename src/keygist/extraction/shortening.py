@@ -21,7 +21,7 @@ _BOUND = ("and", "that", "which", "who", "whose", "as", "by")  # to the noun bef
 _BELIEFS = ("以为", "认为", "觉得", "看来")  # what follows is not the text's own claim
 _PLACING = frozenset("put puts putting keep keeps kept keeping placed".split())  # jobs at risk
 _QUOTES = frozenset("\"“”‘’'《》")
-_NEVER_LAST = grammar.CLAUSE_ENDS | {"如下", "说", "称", "表示"}
+_NEVER_LAST = grammar.CLAUSE_ENDS | {"如下", "说"}
 _LABEL_ENDS, _LABEL_WORDS = ("—", "–", "--", "-", ":"), 6  # as in `LONDON —`
 
 
@@ -104,7 +104,9 @@ def _ends(items: Sequence[_Item], main: int, whole: int) -> Iterator[int]:
             has_verb = False
         trimmable = ending == "trimmed" and role_of(word) == "noun" and after not in _BOUND
         predicate = has_verb or at + 1 >= whole or word.tag[0] in "va"
-        if predicate and word.text not in _NEVER_LAST and (ending == "whole" or trimmable):
+        introduces = word.text in grammar.REPORTING and after in (",", ":")
+        may_end = predicate and not introduces and word.text not in _NEVER_LAST
+        if may_end and (ending == "whole" or trimmable):
             yield at + 1 + (after == "?")
         has_verb = has_verb or is_verb(word)
 

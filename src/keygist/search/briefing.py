@@ -9,7 +9,7 @@ from keygist.features.tokenizer import Tokenizer
 from keygist.features.vocabulary import Vocabulary
 from keygist.search.brief import Brief
 from keygist.search.draft import Draft, Rule
-from keygist.search.fluency import NoDangling, NoRepeats, Punctuation
+from keygist.search.fluency import NoDangling, NoRepeats, NoRunOn, Punctuation
 from keygist.search.grounding import Grounding
 from keygist.search.guidance import Guidance
 from keygist.search.limits import SENTENCE_ENDS, Limit
@@ -81,6 +81,13 @@ def _rules(
         rules += [NoSkips(passage), NoRepeats(size, passage.read_text, prose=True)]
     else:
         rules.append(NoRepeats(size, passage.folded))
+    if (
+        job == "headline"
+        and "\n" in passage.folded
+        and passage.tokens
+        and (run_on := NoRunOn(passage)).pairs
+    ):
+        rules.append(run_on)
     return [*rules, Punctuation(passage.folded), *([NoDangling(passage.words)] if pressed else [])]
 
 

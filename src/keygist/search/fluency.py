@@ -1,7 +1,9 @@
 """Rules against loops, stray punctuation and unfinished endings."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
+from keygist.features.passage import Passage
 from keygist.search.draft import Draft, Rule
 from keygist.search.limits import SENTENCE_ENDS
 from keygist.text.script import is_han
@@ -72,6 +74,21 @@ class Punctuation(Rule):
         keys = draft.keys
         closed = all(keys.count(opener) <= keys.count(closer) for closer, opener in _OPENER.items())
         return closed and keys[-1] not in CLAUSE_MARKS and any(map(str.isalnum, draft.text))
+
+
+class NoRunOn(Rule):
+    """A model sees no line breaks, so it would copy from a heading straight into the text below."""
+
+    def __init__(self, passage: Passage) -> None:
+        across, inside = set(), set()
+        for left, right in pairwise(passage.tokens):
+            opens = right.start in passage.sentence_starts and right.start < passage.length
+            bare = left.key[-1].isalnum() and right.key[0].isalnum()
+            (across if opens and bare else inside).add((left.key, right.key))
+        self.pairs = across - inside
+
+    def allows(self, draft: Draft) -> bool:
+        return draft.keys[-2:] not in self.pairs
 
 
 class NoDangling(Rule):
