@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from keygist.runtime.model import Model
     from keygist.scale.ray_stage import ray_stage
 
-__version__ = "0.7.0"
+__version__ = "0.8.0"
 __all__ = [
     "Explanation",
     "KeygistError",
