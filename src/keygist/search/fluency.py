@@ -80,7 +80,7 @@ class NoRunOn(Rule):
     """A model sees no line breaks, so it would copy from a heading straight into the text below."""
 
     def __init__(self, passage: Passage) -> None:
-        across, inside = set(), set()
+        across, inside = set[tuple[str, str]](), set[tuple[str, str]]()
         for left, right in pairwise(passage.tokens):
             opens = right.start in passage.sentence_starts and right.start < passage.length
             bare = left.key[-1].isalnum() and right.key[0].isalnum()
